@@ -1,0 +1,33 @@
+"""Find the training samples that matter.
+
+The estimators load on first use, so that the command line starts without numba or scikit-learn.
+"""
+
+from importlib import import_module
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "DirectionalFeatures": "hcl.transformers",
+    "GradientFeatures": "hcl.transformers",
+    "TemplateClassifier": "hcl.classifiers",
+    "MQDFClassifier": "hcl.classifiers",
+    "ConfidenceSelector": "selector",
+    "SBALClassifier": "imbalance.classifiers",
+    "SplitBoostClassifier": "imbalance.classifiers",
+    "EasyEnsembleClassifier": "imbalance.classifiers",
+    "SMOTEBoostClassifier": "imbalance.classifiers",
+    "BlendClassifier": "imbalance.classifiers",
+    "InputError": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> type:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'samplesift' has no attribute {name!r}")
+    return getattr(import_module(f"samplesift.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,47 @@
+"""What a stage is handed to do its work with."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from samplesift.experiment.output import atomic
+from samplesift.experiment.schema.config import Config
+
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Checkpoints:
+    """Finished steps of an unfinished stage. Only a rerun with the same inputs, settings and code
+    sees them, and they are removed once the stage is done."""
+
+    folder: Path
+
+    def load(self, name: str) -> Arrays | None:
+        if not self._path(name).exists():
+            return None
+        with np.load(self._path(name)) as saved:
+            return dict(saved)
+
+    def save(self, name: str, arrays: Mapping[str, Any]) -> None:
+        with atomic(self._path(name)) as file:
+            np.savez(file, **arrays)
+
+    def _path(self, name: str) -> Path:
+        return self.folder / f"{xxh3_64_hexdigest(name.encode())}.npz"
+
+
+@dataclass(frozen=True)
+class Job:
+    config: Config
+    folder: Path
+    """An empty folder, which becomes `OUT/STAGE` once the stage returns."""
+    upstream: Mapping[str, Path]
+    """The finished folder of each prerequisite."""
+    checkpoints: Checkpoints
+    spread: Callable[[list[Callable[[], Any]]], Iterator[Any]]
+    """Runs picklable tasks through joblib, here or on a cluster, and yields results in order."""

@@ -1,0 +1,1 @@
+"""The config file's schema. Field descriptions become the config reference."""

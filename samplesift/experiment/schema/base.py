@@ -1,0 +1,46 @@
+"""What every section of a config shares.
+
+YAML scalars reach the schema as text and take their type from it, so `positive: no` is the label
+"no" and `1e-3` is a number.
+"""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from samplesift.errors import suggest
+
+T = TypeVar("T")
+
+
+class Section(BaseModel):
+    """A mapping with known keys. A key left empty takes its default."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        for key in given:
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key '{key}'. {suggest(key, cls.model_fields)}")
+        return {key: value for key, value in given.items() if value is not None}
+
+
+def _as_list(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+OneOrMore = Annotated[list[T], BeforeValidator(_as_list)]
+"""A list, whose brackets may be left off a single item."""
+
+AnyCase = BeforeValidator(lambda given: given.lower() if isinstance(given, str) else given)
+"""Marks a choice of names that may be typed in any letter case."""

@@ -1,0 +1,1 @@
+"""Images in, class out: readers, normalisation, features and recognisers."""

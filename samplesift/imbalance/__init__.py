@@ -1,0 +1,1 @@
+"""Learning from imbalanced tables: readers, boosted trees, SBAL, its rivals and statistics."""

@@ -1,0 +1,60 @@
+"""The decorator behind every compiled kernel."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import numba
+from filelock import FileLock
+from numba.core.caching import FunctionCache
+
+from samplesift.progress import log
+
+
+class _SharedCache(FunctionCache):
+    """numba's disk cache, made safe for parallel first runs and for full or damaged disks."""
+
+    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
+        # numba watches only a kernel's own file, but kernels inline the vector primitives.
+        return (*super()._index_key(sig, codegen), _primitives_checksum())
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with suppress(Exception):  # an unreadable entry is a miss
+            if compiled := super().load_overload(sig, target_context):
+                return compiled
+        _announce_compiling()
+        return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        # Two processes that save at once would give two signatures the same file.
+        with suppress(Exception), FileLock(Path(self.cache_path, "kernels.lock")):
+            super().save_overload(sig, data)
+
+
+@cache
+def _primitives_checksum() -> int:
+    return crc32(Path(__file__).with_name("simd.py").read_bytes())
+
+
+@cache
+def _announce_compiling() -> None:
+    log.info("Compiling kernels for this machine; later runs reuse them.")
+
+
+def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
+    """Compile on first call, release the GIL, and cache the code wherever a folder is writable.
+
+    Use as `@kernel` or with numba's options, as in `@kernel(inline="always")`. Kernels that call
+    each other belong in one file: the cache does not see an edit to a callee in another.
+    """
+    if function is None:
+        return partial(kernel, **options)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
+        function
+    )
+    with suppress(RuntimeError):  # raised when no folder is writable
+        compiled._cache = _SharedCache(function)
+    return compiled

@@ -1,0 +1,1 @@
+"""Confidence, and what it is good for: selection, rejection and label audits."""

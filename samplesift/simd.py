@@ -1,0 +1,1 @@
+"""Vector primitives for kernels."""
