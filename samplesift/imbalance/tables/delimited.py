@@ -1,0 +1,69 @@
+"""CSV and its relatives: find the separator, and cut lines into cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+from samplesift.errors import InputError
+from samplesift.imbalance.tables.frame import Frame, Record
+from samplesift.imbalance.tables.layout import arrange
+from samplesift.imbalance.tables.numerals import is_number
+
+SPACES = " "  # stands for any run of white space
+_SEPARATORS = ["\t", ";", ",", "|", "，", SPACES]  # the first wins a tie
+_SAMPLE_CHARACTERS = 200_000
+
+
+def read_delimited(
+    path: Path, lines: Iterable[tuple[int, str]], head: list[str], header: bool | None
+) -> Frame:
+    sample = head[: max(10, _SAMPLE_CHARACTERS // max(map(len, head), default=1))]
+    fitness = {separator: _fitness(path, sample, separator) for separator in _SEPARATORS}
+    best = max(fitness, key=fitness.__getitem__)
+    return arrange(path, _records(path, lines, best if fitness[best] else ","), header)
+
+
+def _fitness(path: Path, sample: list[str], separator: str) -> float:
+    """The right separator gives rows of one width, and leaves numbers whole.
+
+    `csv.Sniffer` looks at widths alone, so decimal commas and title rows mislead it.
+    """
+    rows: list[list[str]] = []
+    with suppress(InputError):  # the sample may end inside quotes
+        for record in _records(path, enumerate(sample), separator):
+            rows.append(record.cells)
+    if not rows:
+        return 0
+    width, count = Counter(map(len, reversed(rows))).most_common(1)[0]
+    if width == 1:
+        return 0
+    cells = [cell for row in rows if len(row) == width for cell in row[:50] if cell.strip()]
+    return count / len(rows) + sum(map(is_number, cells)) / (2 * len(cells) or 1)
+
+
+def _records(path: Path, lines: Iterable[tuple[int, str]], separator: str) -> Iterator[Record]:
+    stream = iter(lines)
+    padding = re.compile(rf'" +(?={re.escape(separator)}|$)')
+
+    def prepared(text: str) -> str:
+        text = " ".join(text.split()) if separator == SPACES else padding.sub('"', text)
+        return text + "\n"
+
+    for number, text in stream:
+        if '"' not in text or text.startswith("# "):
+            yield Record(number, text.split(None if separator == SPACES else separator))
+            continue
+        # A quoted cell may run on, and the reader then takes further lines from the stream.
+        texts = map(prepared, chain([text], (more for _, more in stream)))
+        try:
+            cells = next(csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True))
+        except csv.Error as error:
+            raise InputError(
+                f"{path}, line {number}: a quoted value does not end properly ({error}). "
+                'Close it, and double any quotation mark inside it ("").'
+            ) from error
+        yield Record(number, cells)

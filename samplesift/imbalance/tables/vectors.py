@@ -1,0 +1,75 @@
+"""Tables of ready features, such as embeddings, with any number of classes."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from samplesift.errors import InputError
+from samplesift.imbalance.tables.features import IDENTIFIER, identifies_rows
+from samplesift.imbalance.tables.formats import read_frame
+from samplesift.imbalance.tables.frame import Frame
+from samplesift.imbalance.tables.labels import find_label, is_padding, read_complete
+from samplesift.imbalance.tables.numerals import read_numbers, require_numbers
+from samplesift.imbalance.tables.spellings import read_classes
+from samplesift.progress import log
+
+
+class Vectors(NamedTuple):
+    values: np.ndarray  # float32, one row a sample
+    labels: np.ndarray | None
+    writers: np.ndarray | None
+    lines: np.ndarray
+
+
+def read_vectors(
+    path: Path | str,
+    *,
+    label: str | int | None = None,
+    writer: str | int | None = None,
+    labelled: bool = True,
+    ignore: Iterable[str | int] = (),
+    **options: Any,
+) -> Vectors:
+    """Read a table whose cells are all numbers, but for its label, writer and row identifiers.
+
+    Unless it is `labelled`, a table has labels only where `label` or its format names them, and
+    they are passed over. `options` are `read_frame`'s.
+    """
+    frame = read_frame(path, **options)
+    writer_name = None if writer is None else frame.find(writer, "writer")
+    taken = frame.find_all(ignore, "ignore") | ({writer_name} if writer_name else set())
+    labels = writers = None
+    if labelled or label is not None or frame.label:
+        label_name = find_label(frame, label, taken)
+        taken.add(label_name)
+        if labelled:
+            labels = np.asarray(read_complete(frame, label_name, "label"), dtype=str)
+    if writer_name:
+        writers = np.asarray(read_complete(frame, writer_name, "writer"), dtype=str)
+    taken |= frame.unused
+    names = [name for name in frame.columns if name not in taken and not is_padding(frame, name)]
+    columns = [column for name in names if (column := _vector_column(frame, name)) is not None]
+    if not columns:
+        raise InputError(f"{path}: no column of numbers was found. Check `label` and `ignore`.")
+    for notice in frame.notices:
+        log.warning(notice)
+    lines = frame.lines
+    del frame  # its text takes several times the memory of the numbers
+    return Vectors(np.ascontiguousarray(np.array(columns).T), labels, writers, lines)
+
+
+def _vector_column(frame: Frame, name: str) -> np.ndarray | None:
+    """A column of numbers without gaps, or None for one that only identifies the rows."""
+    numbers = read_numbers(frame, name)
+    if identifies_rows(name, read_classes(frame, name) if numbers is None else numbers):
+        frame.notice(f"left out column '{name}' ({IDENTIFIER}).")
+        return None
+    values = require_numbers(frame, name) if numbers is None else numbers
+    if (missing := np.isnan(values)).any():
+        raise InputError(
+            f"{frame.place(int(missing.argmax()), name)}: the value is missing. "
+            "Fill it in, or delete the row."
+        )
+    return values.astype(np.float32)
