@@ -18,6 +18,7 @@ from samplesift.imbalance.tables.labels import (
     read_complete,
     read_labels,
 )
+from samplesift.imbalance.tables.spellings import as_strings
 
 
 class Origin(NamedTuple):
@@ -92,7 +93,7 @@ def read_dataset(
     return Dataset(
         features=pd.DataFrame(features.columns),
         is_positive=np.asarray(labels == chosen),
-        labels=np.asarray(labels, dtype=str),
+        labels=as_strings(frame, label_name, labels),
         label_name=label_name,
         positive=chosen,
         groups=groups,

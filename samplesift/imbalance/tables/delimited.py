@@ -9,8 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from samplesift.errors import InputError
-from samplesift.imbalance.tables.frame import Frame, Record
-from samplesift.imbalance.tables.layout import arrange
+from samplesift.imbalance.tables.frame import Record
 from samplesift.imbalance.tables.numerals import is_number
 
 SPACES = " "  # stands for any run of white space
@@ -18,13 +17,11 @@ _SEPARATORS = ["\t", ";", ",", "|", "，", SPACES]  # the first wins a tie
 _SAMPLE_CHARACTERS = 200_000
 
 
-def read_delimited(
-    path: Path, lines: Iterable[tuple[int, str]], head: list[str], header: bool | None
-) -> Frame:
+def find_separator(path: Path, head: list[str]) -> str:
     sample = head[: max(10, _SAMPLE_CHARACTERS // max(map(len, head), default=1))]
     fitness = {separator: _fitness(path, sample, separator) for separator in _SEPARATORS}
     best = max(fitness, key=fitness.__getitem__)
-    return arrange(path, _records(path, lines, best if fitness[best] else ","), header)
+    return best if fitness[best] else ","
 
 
 def _fitness(path: Path, sample: list[str], separator: str) -> float:
@@ -34,7 +31,7 @@ def _fitness(path: Path, sample: list[str], separator: str) -> float:
     """
     rows: list[list[str]] = []
     with suppress(InputError):  # the sample may end inside quotes
-        for record in _records(path, enumerate(sample), separator):
+        for record in records(path, enumerate(sample), separator):
             rows.append(record.cells)
     if not rows:
         return 0
@@ -45,7 +42,7 @@ def _fitness(path: Path, sample: list[str], separator: str) -> float:
     return count / len(rows) + sum(map(is_number, cells)) / (2 * len(cells) or 1)
 
 
-def _records(path: Path, lines: Iterable[tuple[int, str]], separator: str) -> Iterator[Record]:
+def records(path: Path, lines: Iterable[tuple[int, str]], separator: str) -> Iterator[Record]:
     stream = iter(lines)
     padding = re.compile(rf'" +(?={re.escape(separator)}|$)')
 

@@ -93,5 +93,5 @@ def identifies_rows(name: str, values: np.ndarray | pd.Categorical) -> bool:
     if kinds < max(_FEWEST_ROWS, 0.95 * len(present)):
         return False
     counter = np.ptp(present) < 1.1 * len(present) and len(present) >= 2 * _FEWEST_ROWS
-    steps = np.diff(present)
+    steps = np.diff(present) * np.sign(present[-1] - present[0])
     return bool(counter or (steps == 1).all() or (len(steps) >= 50 and (steps > 0).all()))

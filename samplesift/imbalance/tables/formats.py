@@ -3,14 +3,16 @@
 import bz2
 import gzip
 import lzma
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
 from samplesift.errors import InputError, reading
-from samplesift.imbalance.tables import arff, delimited, libsvm, limits
+from samplesift.imbalance.tables import arff, bulk, delimited, libsvm, limits
 from samplesift.imbalance.tables.frame import Frame
+from samplesift.imbalance.tables.layout import arrange
 from samplesift.imbalance.tables.parquet import read_parquet
 from samplesift.imbalance.tables.xlsx import read_xlsx
 
@@ -26,8 +28,13 @@ def read_frame(
     encoding: str | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    numbers_except: Sequence[str | int] | None = None,
 ) -> Frame:
-    """Read a table's cells. Options left as None are worked out; `encoding` is then UTF-8."""
+    """Read a table's cells. Options left as None are worked out; `encoding` is then UTF-8.
+
+    Giving `numbers_except` says that the spelling of numbers matters only in those columns and
+    the last, which lets a large file be read several times faster.
+    """
     path = Path(path)
     if decimal not in (None, ".", ","):
         raise InputError(f"{path}: `decimal` must be '.' or ',', not '{decimal}'.")
@@ -42,14 +49,17 @@ def read_frame(
         elif magic == b"\xd0\xcf\x11\xe0":
             raise InputError(f"{path}: an old or encrypted workbook. Save it as plain xlsx or CSV.")
         else:
-            frame = _read_text(path, header, encoding or "UTF-8")
+            plain = encoding is None and decimal != "," and path.suffix.lower() not in _OPENERS
+            frame = _read_text(path, header, encoding or "UTF-8", numbers_except if plain else None)
     if not len(frame.lines) or not frame.columns:
         raise InputError(f"{path}: holds no rows of data. Check that it is the right file.")
     frame.decimal = decimal or frame.decimal
     return frame
 
 
-def _read_text(path: Path, header: bool | None, encoding: str) -> Frame:
+def _read_text(
+    path: Path, header: bool | None, encoding: str, numbers_except: Sequence[str | int] | None
+) -> Frame:
     try:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding=encoding) as file:
             rest = _lines(path, file)
@@ -59,7 +69,13 @@ def _read_text(path: Path, header: bool | None, encoding: str) -> Frame:
                 return arff.read_arff(path, lines)
             if libsvm.recognises(texts):
                 return libsvm.read_libsvm(path, lines)
-            return delimited.read_delimited(path, lines, texts, header)
+            separator = delimited.find_separator(path, texts)
+            if numbers_except is not None and path.stat().st_size > bulk.SMALLEST_BYTES:
+                with suppress(ValueError, IndexError):  # the careful reader will name the fault
+                    start = arrange(path, delimited.records(path, head, separator), header)
+                    if frame := bulk.read_bulk(path, start, separator, numbers_except):
+                        return frame
+            return arrange(path, delimited.records(path, lines, separator), header)
     except UnicodeError as error:
         raise InputError(
             f"{path}: not {encoding} text. Save it as 'CSV UTF-8', or set `encoding`: Excel "
@@ -74,7 +90,10 @@ def _lines(path: Path, file: IO[str]) -> Iterator[tuple[int, str]]:
         size += len(text)
         limits.check_bytes(path, size, allowance)
         if "\0" in text:
-            raise UnicodeError
+            raise InputError(
+                f"{path}, line {number}: holds a NUL byte, so the file is damaged or not text. "
+                f"If it is UTF-16, set `encoding` to utf-16-le. {_FORMATS}"
+            )
         if len(text) > limits.MAX_LINE:
             raise InputError(
                 f"{path}, line {number}: longer than the limit of {limits.MAX_LINE:,} characters. "

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,9 +35,14 @@ class Frame:
     numeric: set[str] = field(default_factory=set)
     unused: set[str] = field(default_factory=set)  # neither an input nor the output in KEEL
     sparse: bool = False  # a column that the file lacks is all zeros
-    decimal: str | None = None  # the decimal mark, where it is known
+    decimal: str | None = None  # the decimal mark, as the user or the format states it
+    seen_decimal: str | None = None  # and as the first rows show it
     unit: str = "line"  # what `lines` counts
     notices: list[str] = field(default_factory=list)
+
+    @property
+    def mark(self) -> str | None:
+        return self.decimal or self.seen_decimal
 
     def find(self, column: str | int, setting: str) -> str:
         """The column that a setting means: by name, or else by position from 0."""
@@ -114,7 +119,7 @@ def gather(path: Path, names: Sequence[str], records: Iterable[Record]) -> Frame
     while block := list(islice(stream, max(100, _BLOCK_CELLS // max(width, 10)))):
         lines += [record.line for record in block]
         check_shape(path, len(lines), width)
-        cells = pa.array(list(chain.from_iterable(record.cells for record in block)), pa.string())
+        cells = pa.array([cell for record in block for cell in record.cells], pa.string())
         by_column = cells.take(np.arange(len(cells)).reshape(-1, width).T.ravel())
         for position, column in enumerate(chunks):
             column.append(by_column.slice(position * len(block), len(block)))

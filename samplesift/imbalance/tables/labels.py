@@ -8,6 +8,8 @@ from samplesift.imbalance.tables.features import is_unnamed
 from samplesift.imbalance.tables.frame import Frame, listing, quote
 from samplesift.imbalance.tables.spellings import distinct, meaning, read_classes
 
+_LABEL_NAMES = {"label", "target", "class"}
+
 
 def find_label(frame: Frame, label: str | int | None, taken: set[str]) -> str:
     """The label column: as given, as the format marks it, or else the last that has no role."""
@@ -16,17 +18,24 @@ def find_label(frame: Frame, label: str | int | None, taken: set[str]) -> str:
         raise InputError(f"{frame.path}: column '{name}' is the label, and can have no other role.")
     if name is not None:
         return name
-    for name in reversed(frame.columns):
-        if name not in taken and not is_padding(frame, name):
-            return name
-    raise InputError(f"{frame.path}: no column is left to be the label. Ignore fewer of them.")
+    free = [name for name in frame.columns if name not in taken]
+    last = next((name for name in reversed(free) if not is_padding(frame, name)), None)
+    if last is None:
+        raise InputError(f"{frame.path}: no column is left to be the label. Ignore fewer of them.")
+    likely = [name for name in free if name.casefold() in _LABEL_NAMES]
+    if likely and last.casefold() not in _LABEL_NAMES:
+        frame.notice(
+            f"took the last column, '{last}', as the label. Set `label` for '{likely[0]}'."
+        )
+    return last
 
 
 def is_padding(frame: Frame, name: str) -> bool:
     """Whether a column is only a margin, or the work of a separator at the end of each line."""
     cells = frame.columns[name]
-    return (
-        is_unnamed(frame, name) and not any(distinct(cells[:1])[0]) and not any(distinct(cells)[0])
+    # The first cell settles it for nearly every column, at no cost.
+    return is_unnamed(frame, name) and not any(
+        any(distinct(part)[0]) for part in (cells[:1], cells)
     )
 
 

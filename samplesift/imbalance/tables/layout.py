@@ -15,7 +15,7 @@ from samplesift.imbalance.tables.numerals import decimal_mark, is_number, is_wor
 
 _SAMPLE_ROWS = 500
 _SAMPLE_CELLS = 50_000
-_SUMMARY = re.compile(
+SUMMARY = re.compile(
     r"((grand |sub-?)?totals?|sum|mean|average|summe|gesamt|合计|总计|小计|平均值?)\s*([:：(].*)?",
     re.IGNORECASE,
 )
@@ -65,7 +65,7 @@ def arrange(path: Path, records: Iterable[Record], header: bool | None) -> Frame
     body = _body(path, chain(sample, rows), shape, names if named else None, skipped)
     frame = gather(path, [names[0].removeprefix("# "), *names[1:]], body)
     frame.named = named
-    frame.decimal = decimal_mark(cell for record in sample for cell in record.cells)
+    frame.seen_decimal = decimal_mark(cell for record in sample for cell in record.cells)
     if skipped:
         frame.notice(
             f"skipped line {listing(sorted(skipped))} (titles, notes, totals or repeated headers)."
@@ -127,18 +127,18 @@ def _is_header(first: list[str], body: list[list[str]]) -> bool | None:
     if not body:
         return not numbers
     above_numbers = above_classes = 0  # words that would be out of place as values
-    known = False
+    known = 0  # words that come again as values
     for position, cell in enumerate(first):
         if is_word(cell):
             below = [row[position].strip() for row in body]
-            known |= cell.strip() in below
+            known += cell.strip() in below
             above_numbers += sum(map(is_number, below)) > sum(map(is_word, below))
             above_classes += 2 * len(set(below)) <= len(below)
     if not numbers:
-        return above_numbers > 0 or not known
+        return above_numbers > known or (None if above_numbers else not known)
     if len(numbers) >= 3 and numbers == [str(count) for count in range(len(numbers))]:
         return not known  # pandas names columns 0, 1, 2, ...
-    if above_numbers >= len(numbers):
+    if above_numbers >= len(numbers) + known:
         return True
     years_or_wavelengths = len(numbers) >= 3 and _ascending(numbers)
     return (
@@ -164,10 +164,10 @@ def _body(
         first = next(filter(None, map(str.strip, cells)))
         set_apart = bool(held) or line > previous + 1 or " " in first or ":" in first
         previous = line
-        if (first.startswith("#") and not shape.fits(cells)) or _repeats(cells, names):
+        if (first.startswith(("#", "```")) and not shape.fits(cells)) or _repeats(cells, names):
             skipped.append(line)
             continue
-        doubtful = _SUMMARY.fullmatch(first) or (set_apart and shape.is_remark(cells))
+        doubtful = SUMMARY.fullmatch(first) or (set_apart and shape.is_remark(cells))
         if doubtful and first not in values:
             values.add(first)
             held.append(record)

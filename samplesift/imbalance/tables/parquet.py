@@ -23,16 +23,12 @@ def read_parquet(path: Path) -> Frame:
         # Text stays encoded, since one long value may be repeated in every row.
         text = [column.path for column in about.schema if column.physical_type == "BYTE_ARRAY"]
         table = pq.ParquetFile(file, read_dictionary=text).read(use_threads=False)
-    index = [
-        n
-        for n in (table.schema.pandas_metadata or {}).get("index_columns", [])
-        if isinstance(n, str)
-    ]
     # pandas stores its index last, where it would pass for the label.
-    stored = sorted(
-        zip(table.column_names, table.columns, strict=True), key=lambda c: c[0] not in index
-    )
+    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    stored = list(zip(table.column_names, table.columns, strict=True))
+    stored.sort(key=lambda column: column[0] not in index)
     parts = [part for name, cells in stored for part in _flat_columns(path, name, cells)]
+    check_shape(path, table.num_rows, len(parts))
     names = unique_names("" if name.startswith("__index_level_") else name for name, _ in parts)
     columns = {name: cells for name, (_, cells) in zip(names, parts, strict=True)}
     return Frame(path, columns, np.arange(1, table.num_rows + 1), unit="row")

@@ -12,7 +12,7 @@ from samplesift.imbalance.tables.formats import read_frame
 from samplesift.imbalance.tables.frame import Frame, listing, quote
 from samplesift.imbalance.tables.labels import is_padding
 from samplesift.imbalance.tables.numerals import require_numbers
-from samplesift.imbalance.tables.spellings import distinct, meaning, read_classes
+from samplesift.imbalance.tables.spellings import MISSING, distinct, meaning, read_classes
 from samplesift.progress import log
 
 
@@ -44,7 +44,7 @@ def read_rows(path: Path | str, like: Dataset) -> Rows:
     ids = None
     if source := next((sources[name] for name in origin.identifiers if name in sources), None):
         texts, codes = distinct(frame.columns[source])
-        ids = np.array(texts)[codes]
+        ids = np.array(texts, dtype=object)[codes]
     for notice in frame.notices:
         log.warning(notice)
     return Rows(pd.DataFrame(columns), frame.lines, ids)
@@ -69,6 +69,8 @@ def _match_columns(frame: Frame, like: Dataset) -> dict[str, str]:
 
 
 def _known_classes(frame: Frame, name: str, dtype: pd.CategoricalDtype) -> pd.Categorical:
+    if not MISSING.isdisjoint(dtype.categories):  # the labelled table has a class such as NA
+        frame.categorical.add(name)
     values = read_classes(frame, name)
     exact = {text: code for code, text in enumerate(dtype.categories)}
     alike = {meaning(text): code for text, code in exact.items()}

@@ -1,7 +1,7 @@
 """Columns of classes, in which `Yes` and `yes`, or `1` and `1.0`, are one class."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from decimal import Decimal
 from unicodedata import normalize
 
@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from samplesift.errors import InputError
 from samplesift.imbalance.tables.frame import Frame, listing, quote
 
 MISSING = {"", "?", "<null>", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
 
 _NUMBER = re.compile(r"[+-]?[0-9]{1,25}([.,][0-9]{0,25})?([eE][+-][0-9]{1,2})?")
+_LONGEST_CLASS = 200
 _INVISIBLE = str.maketrans("", "", "\u200b\u200e\u200f\ufeff")
 
 
@@ -35,7 +37,7 @@ def meaning(text: str) -> str:
     plain = normalize("NFKC", text).replace("−", "-").strip()
     if _NUMBER.fullmatch(plain) and not re.fullmatch(r".*[1-9].*,[0-9]{3}", plain):
         return f"{Decimal(plain.replace(',', '.')).normalize() + 0:f}"
-    return plain.casefold()
+    return plain.casefold().removesuffix(".") or plain
 
 
 def read_classes(frame: Frame, name: str) -> pd.Categorical:
@@ -43,9 +45,10 @@ def read_classes(frame: Frame, name: str) -> pd.Categorical:
     texts, codes = distinct(frame.columns[name])
     counts = np.bincount(codes, minlength=len(texts))
     missing = {"", "?", "<null>"} if name in frame.categorical else MISSING
-    used = [code for code in np.flatnonzero(counts) if texts[code] not in missing]
-    used.sort(key=lambda code: (-counts[code], texts[code]))
-    meanings = {texts[code]: meaning(texts[code]) for code in used}
+    uses: Counter[str] = Counter()
+    for text, count in zip(texts, counts.tolist(), strict=True):
+        uses[text] += count * (text not in missing)
+    meanings = {text: meaning(text) for text, count in uses.most_common() if count}
     two_classes = len(set(meanings.values())) == 2
     spellings = defaultdict(list)
     for text, key in meanings.items():
@@ -59,6 +62,16 @@ def read_classes(frame: Frame, name: str) -> pd.Categorical:
     names = [_shown(spellings[key][0], key) for key in ordered]
     recoded = np.array([position.get(text, -1) for text in texts])[codes]
     return pd.Categorical.from_codes(recoded, pd.Index(names, dtype=str))
+
+
+def as_strings(frame: Frame, name: str, values: pd.Categorical) -> np.ndarray:
+    """Classes as a NumPy string array, in which every row takes the room of the longest."""
+    if (long := (values.categories.str.len() > _LONGEST_CLASS)[values.codes]).any():
+        raise InputError(
+            f"{frame.place(int(long.argmax()), name)}: over {_LONGEST_CLASS} characters, which is "
+            "too long for a name. Check that this is the right column."
+        )
+    return np.array(values.categories, dtype=str)[values.codes]
 
 
 def _natural_order(key: str) -> tuple[float, str]:

@@ -12,7 +12,7 @@ from samplesift.imbalance.tables.formats import read_frame
 from samplesift.imbalance.tables.frame import Frame
 from samplesift.imbalance.tables.labels import find_label, is_padding, read_complete
 from samplesift.imbalance.tables.numerals import read_numbers, require_numbers
-from samplesift.imbalance.tables.spellings import read_classes
+from samplesift.imbalance.tables.spellings import as_strings, read_classes
 from samplesift.progress import log
 
 
@@ -37,7 +37,8 @@ def read_vectors(
     Unless it is `labelled`, a table has labels only where `label` or its format names them, and
     they are passed over. `options` are `read_frame`'s.
     """
-    frame = read_frame(path, **options)
+    roles = [column for column in (label, writer) if column is not None]
+    frame = read_frame(path, numbers_except=roles, **options)
     writer_name = None if writer is None else frame.find(writer, "writer")
     taken = frame.find_all(ignore, "ignore") | ({writer_name} if writer_name else set())
     labels = writers = None
@@ -45,9 +46,9 @@ def read_vectors(
         label_name = find_label(frame, label, taken)
         taken.add(label_name)
         if labelled:
-            labels = np.asarray(read_complete(frame, label_name, "label"), dtype=str)
+            labels = as_strings(frame, label_name, read_complete(frame, label_name, "label"))
     if writer_name:
-        writers = np.asarray(read_complete(frame, writer_name, "writer"), dtype=str)
+        writers = as_strings(frame, writer_name, read_complete(frame, writer_name, "writer"))
     taken |= frame.unused
     names = [name for name in frame.columns if name not in taken and not is_padding(frame, name)]
     columns = [column for name in names if (column := _vector_column(frame, name)) is not None]
@@ -56,8 +57,8 @@ def read_vectors(
     for notice in frame.notices:
         log.warning(notice)
     lines = frame.lines
-    del frame  # its text takes several times the memory of the numbers
-    return Vectors(np.ascontiguousarray(np.array(columns).T), labels, writers, lines)
+    del frame  # it takes several times the memory of the result
+    return Vectors(np.array(columns).T.copy(), labels, writers, lines)
 
 
 def _vector_column(frame: Frame, name: str) -> np.ndarray | None:

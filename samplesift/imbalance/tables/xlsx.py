@@ -40,18 +40,24 @@ def read_xlsx(path: Path, header: bool | None, sheet: str | None) -> Frame:
     padded = (Record(line, cells + [""] * (width - len(cells))) for line, cells in records)
     frame = arrange(path, padded, header)
     frame.unit = "row"
-    if frame.decimal == ",":  # that is so only of numbers stored as text
-        frame.decimal = None
     if sheet is None and records and len(visible) > 1:
         frame.notice(f"read sheet '{title}' of {listing(visible)}. Set `sheet` for another.")
     return frame
+
+
+def _text(value: object) -> str:
+    text = "" if value is None else str(value)
+    # A stored number is never in doubt, so 1.234 must not look as if it might be 1234.
+    return (
+        text + "0" if isinstance(value, float) and text[-4:-3] == "." and "e" not in text else text
+    )
 
 
 def _records(path: Path, sheet: Any) -> Iterator[Record]:
     sheet.reset_dimensions()  # some programs state a wrong size
     size, allowance = 0, byte_allowance(path)
     for number, values in enumerate(islice(sheet.values, _EXCEL_ROWS), 1):
-        cells = ["" if value is None else str(value) for value in values]
+        cells = list(map(_text, values))
         size += len(cells) + sum(map(len, cells))  # one stored string can fill any number of cells
         check_bytes(path, size, allowance)
         while cells and not cells[-1]:
