@@ -1,0 +1,87 @@
+"""Forests whose trees each see their own sample of the rows."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from samplesift import threads
+from samplesift.imbalance.forest import Forest, binned, pool, single_tree
+from samplesift.imbalance.sampling import at_most, by_class
+from samplesift.imbalance.trees import Growth
+
+
+def balanced_forest(x: np.ndarray, y: np.ndarray, rng: Generator, trees: int = 100) -> Forest:
+    """A random forest on equal bootstrap samples of both classes (Chen, Liaw and Breiman, 2004)."""
+    classes = by_class(y)
+
+    def draw(stream: Generator) -> list[np.ndarray]:
+        return [stream.choice(rows, len(classes[0])) for rows in classes]
+
+    return _bag(x, y, draw, Growth(2, _root_of_width(x)), rng.spawn(trees))
+
+
+def extra_trees(
+    x: np.ndarray, y: np.ndarray, rng: Generator, min_split: int, ratio: int, trees: int = 100
+) -> Forest:
+    """Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006), on undersampled rows.
+
+    Each tree sees up to 5,000 minority rows, and up to `ratio` times as many majority rows.
+    """
+    minority, majority = by_class(y)
+    few = min(len(minority), 5000)
+
+    def draw(stream: Generator) -> list[np.ndarray]:
+        return [at_most(few, minority, stream), at_most(ratio * few, majority, stream)]
+
+    growth = Growth(min_split, max(2, _root_of_width(x)), random_cuts=True)
+    return _bag(x, y, draw, growth, rng.spawn(trees))
+
+
+def self_paced(
+    x: np.ndarray, y: np.ndarray, rng: Generator, trees: int = 50, levels: int = 5
+) -> Forest:
+    """The self-paced ensemble (Liu et al., 2020): each tree's majority rows are drawn by how hard
+    the trees before it found them."""
+    minority, majority = by_class(y)
+    data, growth, candidates = binned(x, y), Growth(2, x.shape[1]), x[majority]
+    grown: list[Forest] = []
+    hardness, chosen = np.zeros(len(majority)), at_most(len(minority), majority, rng)
+    while True:
+        grown.append(single_tree(data, np.concatenate([minority, chosen]), growth, rng))
+        if len(grown) == trees:
+            return pool(grown)
+        hardness += np.abs(grown[-1].score(candidates) - y[majority[0]])
+        pace = np.tan(np.pi / 2 * len(grown) / trees)
+        chosen = majority[
+            _draw_by_hardness(hardness / len(grown), len(minority), levels, pace, rng)
+        ]
+
+
+def _draw_by_hardness(
+    hardness: np.ndarray, count: int, levels: int, pace: float, rng: Generator
+) -> np.ndarray:
+    """Each level of hardness gets a share in proportion to 1 / (its mean hardness + pace)."""
+    borders = np.linspace(hardness.min(), hardness.max(), levels + 1)[1:-1]
+    level = np.searchsorted(borders, hardness)
+    occupied = [rows for n in range(levels) if len(rows := np.flatnonzero(level == n))]
+    shares = np.array([1 / (hardness[rows].mean() + pace) for rows in occupied])
+    quotas = np.ceil(count * shares / shares.sum()).astype(int)
+    return np.concatenate([at_most(n, rows, rng) for n, rows in zip(quotas, occupied, strict=True)])
+
+
+def _root_of_width(x: np.ndarray) -> int:
+    return int(np.sqrt(x.shape[1]))
+
+
+def _bag(
+    x: np.ndarray,
+    y: np.ndarray,
+    draw: Callable[[Generator], list[np.ndarray]],
+    growth: Growth,
+    streams: list[Generator],
+) -> Forest:
+    data = binned(x, y)
+    return pool(
+        threads.imap(lambda rng: single_tree(data, np.concatenate(draw(rng)), growth, rng), streams)
+    )

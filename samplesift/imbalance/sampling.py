@@ -1,0 +1,100 @@
+"""Ways to draw rows: by class, in stratified parts, and by SMOTE."""
+
+from heapq import heapreplace
+
+import numpy as np
+from numpy.random import Generator
+from sklearn.neighbors import NearestNeighbors
+
+from samplesift.imbalance.encoding import fit_scaler, flag_columns
+
+NEIGHBOURS = 5
+"""SMOTE's k."""
+
+_SEARCH_ROWS = 10_000
+
+
+def by_class(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the minority class, and those of the majority."""
+    positive, negative = np.flatnonzero(y), np.flatnonzero(~y)
+    return (positive, negative) if len(positive) <= len(negative) else (negative, positive)
+
+
+def at_most(count: int, rows: np.ndarray, rng: Generator) -> np.ndarray:
+    """A random `count` of the rows, or all of them if there are no more."""
+    return rows if len(rows) <= count else rng.choice(rows, count, replace=False)
+
+
+def capped(y: np.ndarray, count: int, rng: Generator) -> np.ndarray:
+    """At most `count` random rows of each class."""
+    return np.concatenate([at_most(count, rows, rng) for rows in by_class(y)])
+
+
+def has_both_classes(y: np.ndarray) -> bool:
+    return bool(y.any() and not y.all())
+
+
+def stratified_parts(
+    y: np.ndarray, parts: int, rng: Generator, groups: np.ndarray | None = None
+) -> np.ndarray:
+    """Deal the rows at random into equal parts with equal class shares: each row's part.
+
+    Rows of one group, numbered from 0, stay together; parts are then as equal as that allows.
+    """
+    if groups is not None:
+        return _deal_groups(y, parts, rng, groups)[groups]
+    part = np.empty(len(y), np.int64)
+    shuffled = np.concatenate([rng.permutation(rows) for rows in by_class(y)])
+    part[shuffled] = np.arange(len(y)) % parts
+    return part
+
+
+def _deal_groups(y: np.ndarray, parts: int, rng: Generator, groups: np.ndarray) -> np.ndarray:
+    """Class by class, largest group first, each to the part that has least of that class.
+
+    scikit-learn's StratifiedGroupKFold does much the same, but is slow on 100,000 groups.
+    """
+    part = np.full(groups.max() + 1, -1)
+    for rows in by_class(y):
+        sizes, dealt = np.bincount(groups[rows], minlength=len(part)), part >= 0
+        loads = sorted(
+            zip(np.bincount(part[dealt], sizes[dealt], parts), range(parts), strict=True)
+        )
+        waiting = rng.permutation(np.flatnonzero(~dealt & (sizes > 0)))
+        for group in waiting[np.argsort(-sizes[waiting], kind="stable")]:
+            load, part[group] = loads[0]
+            heapreplace(loads, (load + sizes[group], loads[0][1]))
+    return part
+
+
+class Smote:
+    """Makes up rows on the lines between minority rows and their nearest neighbours.
+
+    Chawla, Bowyer, Hall and Kegelmeyer, 2002. Columns of only 0 and 1, which is how categories are
+    encoded, are all copied from the nearer end of the line, so categories stay valid.
+    """
+
+    def __init__(self, minority: np.ndarray, rng: Generator) -> None:
+        self.rng = rng
+        self.rows = rng.permutation(minority)
+        self.is_flag = flag_columns(minority)
+        scaled = fit_scaler(minority)(self.rows)
+        # A huge class is searched in random blocks, which keeps the time linear.
+        blocks = np.array_split(np.arange(len(scaled)), -(-len(scaled) // _SEARCH_ROWS))
+        self.neighbours = np.concatenate([block[_nearest(scaled[block])] for block in blocks])
+
+    def draw(self, count: int) -> np.ndarray:
+        seeds = self.rng.integers(len(self.rows), size=count)
+        ends = self.neighbours[seeds, self.rng.integers(self.neighbours.shape[1], size=count)]
+        gap = self.rng.random((count, 1))
+        start, line = self.rows.take(seeds, axis=0), self.rows.take(ends, axis=0)
+        line -= start
+        line *= np.where(self.is_flag, np.rint(gap), gap)
+        return start + line
+
+
+def _nearest(rows: np.ndarray) -> np.ndarray:
+    if len(rows) == 1:
+        return np.zeros((1, 1), np.int64)
+    search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(rows) - 1))
+    return search.fit(rows).kneighbors(return_distance=False)
