@@ -43,10 +43,22 @@ class DatasetSettings(Section):
     """The class to detect; all others are negative. By default, the rarest class."""
     group: str | None = None
     """A column, such as a patient's number, whose equal values stay in one fold."""
+    group_copies: bool = False
+    """Keep rows with identical features in one fold, so that no test row was seen in training."""
     ignore: OneOrMore[str] = Field(default=[])
     """Columns to leave out, by name or zero-based index."""
+    categorical: OneOrMore[str] = Field(default=[])
+    """Columns of numbers that stand for categories."""
+    keep: OneOrMore[str] = Field(default=[])
+    """Columns to learn from although they look like identifiers."""
     header: bool | None = None
     """Whether the first row names the columns. By default the reader decides."""
+    encoding: str | None = None
+    """The text encoding, such as `gbk` or `cp1252`. By default the reader decides."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark. By default the reader decides."""
+    sheet: str | None = None
+    """The name of the sheet to read from a workbook."""
     score: str | None = None
     """A table of new rows, which the best method scores after fitting on all labelled rows."""
     published: dict[Metric, dict[Method, Fraction]] = Field(default={})
@@ -62,6 +74,12 @@ class DatasetSettings(Section):
             return given | {"name": PureWindowsPath(given["path"]).stem}
         return given
 
+    @model_validator(mode="after")
+    def _group_one_way(self) -> Self:
+        if self.group and self.group_copies:
+            raise ValueError("`group` and `group_copies` both decide the folds. Give only one.")
+        return self
+
 
 class CrossValidation(Section):
     """Stratified cross-validation, with the same folds for every method."""
@@ -73,12 +91,14 @@ class CrossValidation(Section):
 
 
 class SBALSettings(Section):
-    """The committee of `sbal`, which also sets the size of its control, `random-subset`."""
+    """The settings of `sbal`, which its control, `random-subset`, follows."""
 
     parts: int = Field(5, ge=3, le=100)
     """The paper's m: the number of equal parts into which the training rows are cut."""
     committee: int = Field(2, ge=2, le=99)
     """How many of the parts each train a member of the committee."""
+    rounds: int = Field(10, ge=1, le=1000)
+    """Rounds of AdaBoost on each balanced subset, in `split-boost` too."""
 
     @model_validator(mode="after")
     def _leave_a_part_to_judge(self) -> Self:
@@ -103,7 +123,7 @@ class TableSettings(Section):
     cv: CrossValidation = Field(default_factory=CrossValidation)
     """The folds."""
     sbal: SBALSettings = Field(default_factory=SBALSettings)
-    """SBAL's committee."""
+    """SBAL's committee and boosting."""
     score: str | None = None
     """Short for the `score` key of the only data set."""
 

@@ -1,0 +1,42 @@
+"""Compare methods for imbalanced tables under cross-validation."""
+
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from samplesift.errors import InputError
+from samplesift.experiment.comparison.wording import describe
+from samplesift.experiment.job import Job
+from samplesift.experiment.output import Summary
+from samplesift.experiment.schema.config import Config
+from samplesift.experiment.schema.tables import TableSettings
+
+__all__ = ["describe", "headline", "inputs", "run", "settings"]
+
+
+def settings(config: Config) -> dict[str, Any]:
+    return config.model_dump(mode="json", include={"seed", *TableSettings.model_fields})
+
+
+def inputs(config: Config) -> dict[str, Path]:
+    names = [name for dataset in config.datasets for name in (dataset.path, dataset.score)]
+    return {name: config.locate(name) for name in [*names, config.score] if name}
+
+
+def run(job: Job) -> Summary:
+    if not job.config.datasets:
+        raise InputError("The config names no table. Add one, as in `datasets: [table.csv]`.")
+    from samplesift.experiment.comparison.compare import compare
+
+    return compare(job)
+
+
+def headline(summary: Summary) -> dict[str, float | None]:
+    """Each method's mean over the data sets; None if it failed on one of them."""
+    metric, datasets = summary["metric"], summary["results"].values()
+    return {
+        f"{method} {metric}": fmean(results[method][metric] for results in datasets)
+        if all(method in results for results in datasets)
+        else None
+        for method in dict.fromkeys(method for results in datasets for method in results)
+    }
