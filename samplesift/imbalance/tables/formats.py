@@ -16,7 +16,7 @@ from samplesift.imbalance.tables.layout import arrange
 from samplesift.imbalance.tables.parquet import read_parquet
 from samplesift.imbalance.tables.xlsx import read_xlsx
 
-_OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_OPENERS: dict[str, Callable[..., IO]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _FORMATS = "Tables are read from CSV, TSV, ARFF, KEEL, LIBSVM, xlsx and Parquet files."
 _HEAD_LINES = 500
 
@@ -41,7 +41,7 @@ def read_frame(
     with reading(path, _FORMATS):
         with path.open("rb") as file:
             magic = file.read(4)
-        limits.check_bytes(path, path.stat().st_size, limits.MAX_BYTES)
+        _check_size(path)
         if magic == b"PAR1":
             frame = read_parquet(path)
         elif magic == b"PK\x03\x04":
@@ -55,6 +55,14 @@ def read_frame(
         raise InputError(f"{path}: holds no rows of data. Check that it is the right file.")
     frame.decimal = decimal or frame.decimal
     return frame
+
+
+def _check_size(path: Path) -> None:
+    size, allowance = path.stat().st_size, limits.byte_allowance(path)
+    if opener := _OPENERS.get(path.suffix.lower()):
+        with opener(path) as file:
+            size = file.seek(allowance + 1)  # unpacks, and stops at the end of the contents
+    limits.check_bytes(path, size, allowance)
 
 
 def _read_text(
@@ -85,10 +93,7 @@ def _read_text(
 
 def _lines(path: Path, file: IO[str]) -> Iterator[tuple[int, str]]:
     """Numbered lines without their ends, within the limits."""
-    size, allowance = 0, limits.byte_allowance(path)
     for number, text in enumerate(iter(lambda: file.readline(limits.MAX_LINE + 1), ""), 1):
-        size += len(text)
-        limits.check_bytes(path, size, allowance)
         if "\0" in text:
             raise InputError(
                 f"{path}, line {number}: holds a NUL byte, so the file is damaged or not text. "

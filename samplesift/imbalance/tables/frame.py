@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -46,9 +47,10 @@ class Frame:
 
     def find(self, column: str | int, setting: str) -> str:
         """The column that a setting means: by name, or else by position from 0."""
-        wanted, names = str(column).strip(), list(self.columns)
+        wanted = str(column).strip()
         if name := self.lookup(wanted):
             return name
+        names = list(self.columns)
         if wanted.removeprefix("-").isdecimal():
             if -len(names) <= int(wanted) < len(names):
                 return names[int(wanted)]
@@ -65,9 +67,11 @@ class Frame:
 
     def lookup(self, name: str) -> str | None:
         """The column of this name, whatever its case and its spaces or underscores."""
-        if name in self.columns:
-            return name
-        return next((known for known in self.columns if _loose(known) == _loose(name)), None)
+        return name if name in self.columns else self._by_loose_name.get(_loose(name))
+
+    @cached_property
+    def _by_loose_name(self) -> dict[str, str]:
+        return {_loose(name): name for name in reversed(self.columns)}
 
     def place(self, row: int, name: str) -> str:
         return f"{self.path}, {self.unit} {self.lines[row]}, column '{name}'"
@@ -84,8 +88,8 @@ class Frame:
         self.lines = self.lines[kept]
 
 
-def _loose(name: str) -> list[str]:
-    return name.casefold().replace("_", " ").split()
+def _loose(name: str) -> str:
+    return " ".join(name.casefold().replace("_", " ").split())
 
 
 def quote(text: str) -> str:

@@ -1,7 +1,7 @@
 """Excel workbooks, through openpyxl."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -17,7 +17,7 @@ _EXCEL_ROWS = 2**20
 
 
 def read_xlsx(path: Path, header: bool | None, sheet: str | None) -> Frame:
-    """Read the named sheet, or the first visible one that holds anything."""
+    """Read the named sheet, or the first visible one that holds a table."""
     from openpyxl import load_workbook  # slow to import, and few tables need it
 
     with ZipFile(path) as archive:
@@ -31,10 +31,8 @@ def read_xlsx(path: Path, header: bool | None, sheet: str | None) -> Frame:
             if sheet is not None and sheet not in sheets:
                 raise InputError(f"{path}: has no sheet '{sheet}'. {suggest(sheet, sheets)}")
             visible = [title for title in sheets if sheets[title].sheet_state == "visible"]
-            records: list[Record] = []
-            for title in visible if sheet is None else [sheet]:
-                if records := list(_records(path, sheets[title])):
-                    break
+            titles = visible if sheet is None else [sheet]
+            title, records = _first_table((t, list(_records(path, sheets[t]))) for t in titles)
     width = max((len(record.cells) for record in records), default=0)
     check_shape(path, len(records), width)
     padded = (Record(line, cells + [""] * (width - len(cells))) for line, cells in records)
@@ -43,6 +41,17 @@ def read_xlsx(path: Path, header: bool | None, sheet: str | None) -> Frame:
     if sheet is None and records and len(visible) > 1:
         frame.notice(f"read sheet '{title}' of {listing(visible)}. Set `sheet` for another.")
     return frame
+
+
+def _first_table(sheets: Iterable[tuple[str, list[Record]]]) -> tuple[str, list[Record]]:
+    """A sheet of one column is a cover page, unless there is no other."""
+    cover: tuple[str, list[Record]] = ("", [])
+    for title, records in sheets:
+        if any(sum(map(bool, record.cells)) > 1 for record in records):
+            return title, records
+        if not cover[1]:
+            cover = title, records
+    return cover
 
 
 def _text(value: object) -> str:

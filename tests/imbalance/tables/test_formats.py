@@ -63,8 +63,9 @@ def test_libsvm_has_its_label_first_and_rows_without_features(save):
     assert (dataset.positive, dataset.lines.tolist()) == ("+1", [2, 3, 4])
 
 
-def test_a_workbook_is_read_from_its_first_sheet_with_data(tmp_path):
+def test_a_workbook_is_read_from_its_first_sheet_with_a_table(tmp_path):
     book = Workbook()
+    book.active.append(["Read me"])
     for title, doses in [("2023", [1.234, "0,5", None]), ("2024", [1.234, "2.5", None])]:
         sheet = book.create_sheet(title)
         for row in [["Trial"], [], ["dose", "ill"], *zip(doses, [False, True, False], strict=True)]:
