@@ -5,12 +5,9 @@ from pathlib import Path
 from samplesift import threads
 from samplesift.errors import InputError
 from samplesift.experiment.output import atomic
+from samplesift.hcl.readers.hcl import CLASSES, FILE_BYTES, HEADER_BYTES, SYNTHETIC_MARK
 from samplesift.hcl.synth import draw_writer
 from samplesift.progress import log, track
-
-MARK = b"samplesift synthetic"
-CLASSES = 3755
-HEADER_BYTES = RECORD_BYTES = 512
 
 
 def write_corpus(folder: Path, writers: int, classes: int = CLASSES, seed: int = 0) -> list[Path]:
@@ -26,13 +23,15 @@ def write_corpus(folder: Path, writers: int, classes: int = CLASSES, seed: int =
         raise InputError(f"The seed must be from 0 to 2^64 - 1, not {seed}.")
     digits = max(3, len(str(writers)))
     paths = [folder / f"xx{writer:0{digits}}.hcl" for writer in range(1, writers + 1)]
-    header = (MARK + f" classes={classes} seed={seed}".encode()).ljust(HEADER_BYTES, b"\0")
+    header = (SYNTHETIC_MARK + f" classes={classes} seed={seed}".encode()).ljust(
+        HEADER_BYTES, b"\0"
+    )
 
     def write(writer: int) -> None:
         with atomic(paths[writer - 1]) as file:
             file.write(header)
             file.write(draw_writer(writer, range(classes), seed).data)
-            file.truncate(HEADER_BYTES + CLASSES * RECORD_BYTES)
+            file.truncate(FILE_BYTES)
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -50,7 +49,7 @@ def write_corpus(folder: Path, writers: int, classes: int = CLASSES, seed: int =
 def _remove_earlier_corpus(folder: Path, header: bytes, wanted: set[Path]) -> None:
     """Done before any writing, so that even an interrupted run leaves no mixture of two corpora."""
     found = {path: _header(path) for path in folder.glob("[!.]*.[hH][cC][lL]")}
-    if foreign := [path for path in found if not found[path].startswith(MARK)]:
+    if foreign := [path for path in found if not found[path].startswith(SYNTHETIC_MARK)]:
         raise InputError(
             f"{min(foreign)}: not written by samplesift, and synthetic files must neither replace "
             "real ones nor mix with them. Choose another folder."

@@ -25,7 +25,7 @@ def test_threads_do_not_change_the_bytes(tmp_path):
 
 
 def test_names_sort_in_writer_order_past_999(tmp_path, monkeypatch):
-    monkeypatch.setattr(corpus, "CLASSES", 1)  # keeps a thousand files small
+    monkeypatch.setattr(corpus, "FILE_BYTES", 1024)  # keeps a thousand files small
     paths = write_corpus(tmp_path, 1001, classes=1)
     assert paths[0].name == "xx0001.hcl"
     assert sorted(tmp_path.iterdir()) == paths

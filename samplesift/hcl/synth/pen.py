@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from samplesift.hcl.glyphs import SIDE
 from samplesift.hcl.synth.strokes import Strokes
 from samplesift.jit import kernel
-
-SIDE = 64
 
 # The most by which a writer of unsteadiness 1 departs from their habits; lengths are in ems.
 GLYPH_SHEAR = 0.12

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from samplesift.errors import InputError
-from samplesift.hcl.synth.pen import SIDE, Style, draw_glyphs
+from samplesift.hcl.glyphs import SIDE
+from samplesift.hcl.synth.pen import Style, draw_glyphs
 from samplesift.hcl.synth.strokes import load_strokes
 
 
@@ -16,8 +17,8 @@ def invent_style(rng: np.random.Generator) -> Style:
         rise=rng.normal(0.02, 0.05),
         swell_x=rng.normal(0, 0.12),
         swell_y=rng.normal(0, 0.12),
-        pen=rng.triangular(2.1, 3.8, 6.0),
-        unsteadiness=rng.triangular(0.6, 0.9, 1.5),
+        pen=rng.triangular(1.9, 3.8, 6.0),
+        unsteadiness=rng.triangular(0.45, 0.7, 1.15),
         joining=rng.triangular(0, 0, 0.5),
     )
 
