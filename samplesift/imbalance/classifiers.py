@@ -42,10 +42,11 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         return self._fit(X, y)
 
     def _fit(self, X: Any, y: Any, **per_row: Any) -> Self:
-        y = validate_data(self, y=y)
+        if not _is_plain(y, 1, "biU"):
+            y = validate_data(self, y=y)
+            check_classification_targets(y)
         table = self._table(X, has_text=bool(text_columns(X)), reset=True)
         check_consistent_length(table, y, *per_row.values())
-        check_classification_targets(y)
         self.classes_ = np.unique(y)
         if len(self.classes_) < 2:
             raise InputError(f"y holds only one class, '{y[0]}'. At least two are needed.")
@@ -63,9 +64,9 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         return self.classes_[[int(2 * np.count_nonzero(y == self.classes_[1]) <= len(y))]]
 
     def _table(self, X: Any, has_text: bool, reset: bool) -> Any:
-        if has_text:
+        if has_text or _is_plain(X, 2, "f"):
             validate_data(self, X, skip_check_array=True, reset=reset)
-            return pd.DataFrame(X)
+            return pd.DataFrame(X) if has_text else X
         X = validate_data(
             self, X, reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False
         )
@@ -94,6 +95,13 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
+
+
+def _is_plain(array: Any, ndim: int, kinds: str) -> bool:
+    """Whether scikit-learn's checks, which take as long as a small fit, have nothing to find."""
+    if type(array) is not np.ndarray:
+        return False
+    return array.ndim == ndim and array.dtype.kind in kinds and array.size > 0
 
 
 def _generator(seed: Seed) -> Generator:

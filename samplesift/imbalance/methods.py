@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from sklearn.ensemble import HistGradientBoostingClassifier
 
 from samplesift.imbalance import bagging, boosting
 from samplesift.imbalance.blend import blend
+from samplesift.imbalance.gradient_boosting import gradient_boosting
 from samplesift.imbalance.model import Method, Model
 from samplesift.imbalance.sbal import random_subset, sbal
 from samplesift.imbalance.smooth import smote_svm
@@ -23,21 +22,6 @@ class Options:
     committee: int = 2
     rounds: int = 10
     threshold_metric: str = "g_mean"
-
-
-class _Probability(NamedTuple):
-    model: HistGradientBoostingClassifier
-
-    def score(self, x: np.ndarray) -> np.ndarray:
-        return self.model.predict_proba(x)[:, 1]
-
-
-def gradient_boosting(x: np.ndarray, y: np.ndarray, rng: Generator) -> Model:
-    """scikit-learn's histogram gradient boosting, with the classes weighted equally."""
-    model = HistGradientBoostingClassifier(
-        class_weight="balanced", random_state=int(rng.integers(2**31))
-    )
-    return _Probability(model.fit(x, y))
 
 
 def methods(options: Options, groups: np.ndarray | None = None) -> dict[str, Method]:

@@ -43,7 +43,7 @@ class _KernelExpansion(NamedTuple):
 
 def smote_svm(x: np.ndarray, y: np.ndarray, rng: Generator) -> Margin:
     """An RBF SVM, after SMOTE has evened the classes. Large tables get an approximate kernel."""
-    scaler, x, y = _scaled_sample(x, y, 5 * EXACT_ROWS, rng)
+    scaler, x, y = _scaled_sample(x, y, 2 * EXACT_ROWS, rng)
     minority, majority = by_class(y)
     # Scaling leaves 0/1 columns as they are, so SMOTE still knows them for categories.
     made_up = Smote(x[minority], rng).draw(len(majority) - len(minority))

@@ -19,6 +19,7 @@ from their tree's root. In a leaf `child` is 0, and `value` is the tree's output
 
 _ALL = (1 << 32) - 1
 _ONE = np.uint64(1)
+_per_node = kernel(_nrt=False)  # allocates nothing, so need not count references to its arrays
 
 
 class Training(NamedTuple):
@@ -106,7 +107,7 @@ def grow(
     return used
 
 
-@kernel(inline="always")
+@_per_node
 def _push(stack: np.ndarray, level: int, node: int, start: int, stop: int, tally: int) -> None:
     stack[level, 0], stack[level, 1], stack[level, 2], stack[level, 3] = node, start, stop, tally
 
@@ -116,7 +117,7 @@ def _divisible(tally: int, growth: Growth) -> bool:
     return tally & _ALL >= growth.min_split and 0 < tally >> 32 < tally & _ALL
 
 
-@kernel
+@_per_node
 def _partition(rows: np.ndarray, codes: np.ndarray, feature: int, last: int) -> int:
     """Move the rows whose code is at most `last` to the front, without branching; count them."""
     front = 0
@@ -127,7 +128,7 @@ def _partition(rows: np.ndarray, codes: np.ndarray, feature: int, last: int) -> 
     return front
 
 
-@kernel
+@_per_node
 def _carve(
     data: Training,
     rows: np.ndarray,
@@ -162,7 +163,7 @@ def _carve(
         starts[old, feature], starts[new, feature] = stayed, moved
 
 
-@kernel
+@_per_node
 def _best_split(
     histograms: _Histogram,
     level: int,
@@ -176,7 +177,7 @@ def _best_split(
     starts, occupied, tallies = histograms
     at = np.uint64(level)
     rows, positives = total & _ALL, total >> 32
-    best_gain, best, tried = -1.0, (-1, 0, 0, 0.0), 0
+    best_gain, best, tried = -1.0, (-1, _ONE, 0, 0.0), 0
     for drawn in range(len(order)):
         # Features come in random order, which also settles ties between them.
         other = drawn + int(rng.random() * (len(order) - drawn))
@@ -185,7 +186,7 @@ def _best_split(
         index, last = starts[at, feature], starts[at, feature + 1] - _ONE
         if index == last:
             continue
-        left, cut = 0, 0.0
+        left, cut = 0, np.nan
         if growth.random_cuts:
             share = rng.random()
             cut = (1 - share) * bins.high[occupied[at, index]] + share * bins.low[
@@ -201,17 +202,19 @@ def _best_split(
             surplus = float((left >> 32) * rows - positives * (left & _ALL))
             sizes = float((left & _ALL) * (rows - (left & _ALL)))
             if surplus * surplus > best_gain * sizes:
-                best_gain = surplus * surplus / sizes
-                below, above = bins.high[occupied[at, index]], bins.low[occupied[at, index + _ONE]]
-                threshold = cut if growth.random_cuts else below / 2 + above / 2
-                if not below <= threshold < above:
-                    threshold = below
-                best = (feature, occupied[at, index] - bins.starts[feature], left, threshold)
+                best_gain, best = surplus * surplus / sizes, (feature, index, left, cut)
             index += _ONE
         tried += 1
         if tried == growth.max_features:
             break
-    return best
+    feature, index, left, cut = best
+    if feature < 0:
+        return -1, 0, 0, 0.0
+    below, above = bins.high[occupied[at, index]], bins.low[occupied[at, index + _ONE]]
+    if not growth.random_cuts:
+        cut = below / 2 + above / 2
+    code = occupied[at, index] - bins.starts[feature]
+    return feature, code, left, cut if below <= cut < above else below
 
 
 @kernel
@@ -246,21 +249,26 @@ def vote(nodes: np.ndarray, roots: np.ndarray, x: np.ndarray, sums: np.ndarray) 
 def resample(weights: np.ndarray, draws: int, rng: Generator, counts: np.ndarray) -> None:
     """Draw rows with replacement, in proportion to `weights`, and write how often each came."""
     rows = len(weights)
-    ends, total = np.empty(rows), 0.0
+    total = 0.0
     for row in range(rows):
         total += weights[row]
-        ends[row], counts[row] = total, 0
-    ends[rows - 1] = np.inf
-    # The guide holds the first row that each of `draws` equal stretches of the total can hit.
-    guide, row = np.empty(draws, np.uint32), 0
-    for stretch in range(draws):
-        while ends[row] <= stretch * (total / draws):
-            row += 1
-        guide[stretch] = row
+    # Rows lie end to end on a line `rows` long. guide[k] counts those that end by k: a search for
+    # a point just past k starts there, and is rarely more than two steps from its goal.
+    ends, guide, end = np.empty(rows), np.zeros(rows + 2, np.uint32), 0.0
+    for row in range(rows - 1):
+        end += weights[row] * (rows / total)
+        ends[row] = end
+        guide[np.uint64(np.ceil(end))] = row + 1
+    ends[rows - 1], passed = np.inf, np.uint32(0)
+    for row in range(rows):
+        guide[row] = passed = max(passed, guide[row])
+        counts[row] = 0
     for _ in range(draws):
-        position = rng.random() * draws
-        hit = np.uint64(guide[np.uint64(position)])
-        while ends[hit] <= position * (total / draws):
+        point = rng.random() * rows
+        hit = np.uint64(guide[np.uint64(point)])
+        hit += np.uint64(ends[hit] <= point)
+        hit += np.uint64(ends[hit] <= point)
+        while ends[hit] <= point:
             hit += _ONE
         counts[hit] += 1
 
