@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Any, get_args
 
 
 class InputError(ValueError):
@@ -17,6 +18,12 @@ def suggest(word: str, known: Iterable[str]) -> str:
     return f"Choose from: {', '.join(words[:20])}{', ...' if len(words) > 20 else ''}."
 
 
+def check_choice(name: str, value: object, choices: Any) -> None:
+    """Refuse a value that the `Literal` type `choices` does not list."""
+    if value not in get_args(choices):
+        raise InputError(f"Unknown {name} '{value}'. {suggest(str(value), get_args(choices))}")
+
+
 @contextmanager
 def reading(name: object, remedy: str) -> Iterator[None]:
     """Turn whatever a library's parser raises on a damaged file into an `InputError`."""
@@ -27,3 +34,13 @@ def reading(name: object, remedy: str) -> Iterator[None]:
     except Exception as error:  # parsers document no closed set of exceptions
         cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
         raise InputError(f"{name}: cannot be read ({cause}). {remedy}") from error
+
+
+def check_format(name: object, found: object, newest: int) -> None:
+    """Refuse a stored format that this release does not know."""
+    if not isinstance(found, int) or found < 1:
+        raise InputError(f"{name}: has no valid format version. Make the file again.")
+    if found > newest:
+        raise InputError(
+            f"{name}: has format {found}, but this samplesift reads up to {newest}. Upgrade it."
+        )

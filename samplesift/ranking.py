@@ -29,6 +29,22 @@ class Ranking(NamedTuple):
     def accuracy(self, labels: np.ndarray) -> float:
         return float(np.mean(self.predicted == labels))
 
+    def contest(self, labels: np.ndarray) -> "Contest":
+        """Set each sample's own class against the nearest other. An own class that is not listed
+        counts as far as the last that is."""
+        is_own = self.classes == labels[:, None]
+        rows, rival = np.arange(len(labels)), is_own[:, 0].astype(int)
+        own = np.where(is_own.any(axis=1), is_own.argmax(axis=1), -1)
+        return Contest(
+            self.distances[rows, own], self.distances[rows, rival], self.classes[rows, rival]
+        )
+
+
+class Contest(NamedTuple):
+    to_own: np.ndarray
+    to_rival: np.ndarray
+    rival: np.ndarray
+
 
 Recognise = Callable[[np.ndarray, int], Ranking]
 """A trained classifier: ranks the `top` nearest classes of the given rows of the training set."""

@@ -8,9 +8,10 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -65,3 +66,15 @@ def imap(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 def each(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """All of `imap`'s results."""
     return list(imap(function, items))
+
+
+def serial_blas() -> AbstractContextManager[object]:
+    """Keep BLAS to one thread while ours run, so that its results do not depend on their number."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
+@cache
+def _libraries() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from samplesift.hcl.models.padding import padded
 from samplesift.jit import kernel
 from samplesift.simd import (
     below,
@@ -30,30 +31,16 @@ class ByteIndex:
 
     def __init__(self, templates: np.ndarray) -> None:
         self.size = len(templates)
-        padded = _padded(templates, self.size + -self.size % _STRIPE)
+        rows = np.pad(padded(templates, WIDTH), [(0, -self.size % _STRIPE), (0, 0)])
         # Four groups of 8 sums are merged into 32 sums of 16 bits, so group g holds every fourth.
-        groups = padded.reshape(-1, 8, 4, _WORDS, 8).transpose(0, 2, 3, 1, 4)
-        self._groups = _aligned(groups.reshape(-1, _WORDS, 64))
+        groups = rows.reshape(-1, 8, 4, _WORDS, 8).transpose(0, 2, 3, 1, 4)
+        self._groups = padded(groups.reshape(-1, _WORDS, 64), 64)
 
     def nearest(self, queries: np.ndarray, count: int) -> np.ndarray:
         """The `count` nearest templates of each query, in index order. Ties go to the earlier."""
         found = np.empty((len(queries), min(count, self.size)), np.int32)
-        _search(_padded(queries, len(queries)).view(np.uint64), self._groups, self.size, found)
+        _search(padded(queries, WIDTH).view(np.uint64), self._groups, self.size, found)
         return found
-
-
-def _padded(rows: np.ndarray, height: int) -> np.ndarray:
-    padded = np.zeros((height, WIDTH), np.uint8)
-    padded[: len(rows), : rows.shape[1]] = rows
-    return padded
-
-
-def _aligned(array: np.ndarray) -> np.ndarray:
-    """A copy that starts on a cache line, since a load across two lines costs double."""
-    room = np.empty(array.size + 64, np.uint8)
-    copy = room[-room.ctypes.data % 64 :][: array.size].reshape(array.shape)
-    copy[:] = array
-    return copy
 
 
 @kernel
@@ -93,7 +80,7 @@ def _pick_nearest(
 ) -> None:
     """Select without sorting: bound the farthest distance wanted, then sift the few within it."""
     count = len(found)
-    # The minima of 128 interleaved subsets are 128 real distances, so their k-th bounds the true k-th.
+    # The minima of 128 subsets are 128 real distances, so their k-th bounds the true k-th.
     minima = splat(np.uint16(_FAR), 128)
     for start in range(0, len(distances), 128):
         minima = minimum(minima, load(distances, start, 128))

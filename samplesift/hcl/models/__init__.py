@@ -1,0 +1,1 @@
+"""Recognisers: frozen records of arrays that rank the classes for a block of samples."""

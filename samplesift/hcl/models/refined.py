@@ -1,0 +1,86 @@
+"""Templates improved by gradient steps on confidence, as in generalised LVQ (Sato and Yamada)."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from samplesift.hcl.models.ranker import rank_rows
+from samplesift.hcl.models.templates import Templates, fit_templates
+from samplesift.hcl.models.training import Recipe, TrainingSet
+from samplesift.jit import kernel
+
+MOST_EPOCHS = 30
+
+_PATIENCE = 3
+_RATE = 0.03
+_SHARPNESS = 16.0
+
+
+def fit_refined(training: TrainingSet, recipe: Recipe) -> Templates:
+    """Find on held-out writers how many epochs help, then train that long on everything."""
+    rest, held = training.split(0.2, recipe.seed)
+    best_epochs, best = 0, -1.0
+    for epochs, templates in enumerate(_epochs(rest, recipe) if len(held.rows) else []):
+        accuracy = rank_rows(templates.rank, held.features, held.rows).accuracy(held.labels)
+        if accuracy > best:
+            best_epochs, best = epochs, accuracy
+        if epochs == min(best_epochs + _PATIENCE, MOST_EPOCHS):
+            break
+    return next(islice(_epochs(training, recipe), best_epochs, None))
+
+
+def _epochs(training: TrainingSet, recipe: Recipe) -> Iterator[Templates]:
+    """The plain templates, and then the templates after each pass over the samples."""
+    templates, rng = fit_templates(training, recipe), np.random.default_rng(recipe.seed)
+    vectors = training.features.fine.view()
+    vectors.flags.writeable = False
+    while True:
+        yield templates
+        contest = rank_rows(templates.rank, training.features, training.rows).contest(
+            training.labels
+        )
+        # Samples far inside their class would hardly move anything.
+        near = rng.permutation(np.flatnonzero(contest.to_own > 0.75 * contest.to_rival))
+        triples = np.column_stack([training.rows, training.labels, contest.rival])[near]
+        means = templates.means.copy()
+        _descend(vectors, triples, templates.scales, bool(templates.euclidean), _RATE, means)
+        templates = replace(templates, means=means)
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _descend(
+    vectors: np.ndarray,
+    triples: np.ndarray,
+    scales: np.ndarray,
+    euclidean: bool,
+    rate: float,
+    means: np.ndarray,
+) -> None:
+    """For each (row, own class, rival), lower a sigmoid of (own - rival) / (own + rival)."""
+    for i in range(len(triples)):
+        vector, own, rival = vectors[triples[i, 0]], triples[i, 1], triples[i, 2]
+        to_own = _distance(vector, means[own], scales[own], euclidean)
+        to_rival = _distance(vector, means[rival], scales[rival], euclidean)
+        both = to_own + to_rival + 1e-30
+        slope = 1 - np.tanh(_SHARPNESS * (to_own - to_rival) / both / 2) ** 2
+        _move(means[own], vector, np.float32(rate * slope * to_rival / both))
+        _move(means[rival], vector, np.float32(-rate * slope * to_own / both))
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _distance(
+    vector: np.ndarray, mean: np.ndarray, scale: np.ndarray, euclidean: bool
+) -> np.float32:
+    distance = np.float32(0)
+    for j in range(len(vector)):
+        difference = abs(np.float32(vector[j]) - mean[j]) * scale[j]
+        distance += difference * difference if euclidean else difference
+    return distance
+
+
+@kernel
+def _move(mean: np.ndarray, vector: np.ndarray, share: float) -> None:
+    for j in range(len(vector)):
+        mean[j] += share * (np.float32(vector[j]) - mean[j])

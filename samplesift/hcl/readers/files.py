@@ -1,0 +1,139 @@
+"""Files in folders and in zip archives, looked at alike."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import ZipFile
+
+import numpy as np
+
+from samplesift.errors import InputError, reading
+
+MAX_UNPACKED = 2 << 30
+"""Bytes that one compressed file may expand to."""
+MAX_ARCHIVE = 64 << 30
+"""Bytes that a whole archive may expand to."""
+
+RUN_MARK = ".samplesift"
+"""A folder that holds this is a run folder: its pictures are results, not samples."""
+
+_CLUTTER = re.compile(r"(^|/)(\.|__MACOSX/|Thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
+
+
+class File(NamedTuple):
+    name: str
+    """What messages and results call it."""
+    path: str
+    """The file itself, or the archive that holds it."""
+    member: int | None = None
+
+    @property
+    def suffix(self) -> str:
+        return "." + self.name.rpartition(".")[2].lower()
+
+    @property
+    def stem(self) -> str:
+        return self.name.rpartition("/")[2].rpartition(".")[0]
+
+    def size(self) -> int:
+        if self.member is None:
+            return Path(self.path).stat().st_size
+        return _archive(self.path).filelist[self.member].file_size
+
+    def read(self, most: int = -1) -> bytes:
+        with reading(self.name, "Copy or download it again."):
+            if self.member is None:
+                with Path(self.path).open("rb") as file:
+                    return file.read(most)
+            archive = _archive(self.path)
+            with archive.open(archive.filelist[self.member]) as member:
+                return member.read(most if most >= 0 else self.size())
+
+    def content(self) -> np.ndarray:
+        """All its bytes, mapped rather than read where that is possible."""
+        if self.member is None and self.size():
+            return np.asarray(np.memmap(self.path, mode="r"))
+        return _unpacked(self, _stamp(self.path))
+
+
+def list_files(path: Path, name: str) -> list[File]:
+    """The files at `path`, in natural order (2 before 10), without hidden files and clutter."""
+    if not path.exists():
+        raise InputError(f"{name}: no such file or folder (looked for {path}). Check the path.")
+    if path.is_dir():
+        files = list(_walk(str(path), "" if name == "." else f"{name}/", {path.resolve()}))
+    elif path.suffix.lower() == ".zip":
+        with reading(name, "Copy or download the archive again."):
+            members = _archive(str(path)).filelist
+        files = [
+            File(f"{name}/{_composed(member.filename)}".replace("\\", "/"), str(path), index)
+            for index, member in enumerate(members)
+            if not member.is_dir() and not _CLUTTER.search(member.filename.removeprefix("./"))
+        ]
+    else:
+        return [File(name, str(path))]
+    return sorted(files, key=lambda file: natural_order(file.name))
+
+
+def natural_order(text: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text)
+
+
+def check_expansion(archive: ZipFile, name: object) -> None:
+    """Refuse a zip by the sizes that it declares; `zipfile` never unpacks more than those."""
+    sizes = [member.file_size for member in archive.filelist]
+    if max(sizes, default=0) > MAX_UNPACKED or sum(sizes) > MAX_ARCHIVE:
+        raise InputError(
+            f"{name}: expands to {sum(sizes) / 2**30:,.1f} GiB, but the limits are "
+            f"{MAX_UNPACKED >> 30} GiB a file and {MAX_ARCHIVE >> 30} GiB an archive. "
+            "If you trust it, unpack it first."
+        )
+
+
+def _walk(folder: str, prefix: str, seen: set[Path]) -> Iterator[File]:
+    with os.scandir(folder) as scan:
+        entries = sorted((e for e in scan if not _CLUTTER.search(e.name)), key=lambda e: e.name)
+    for entry in entries:
+        name = prefix + _composed(entry.name)
+        if not entry.is_dir():
+            yield File(name, entry.path)
+        elif entry.name != "__MACOSX" and not Path(entry.path, RUN_MARK).exists():
+            real = Path(entry.path).resolve()
+            if real not in seen:  # a link may lead back up
+                yield from _walk(entry.path, f"{name}/", seen | {real})
+
+
+def _composed(name: str) -> str:
+    """macOS stores accents apart from their letters; labels must compare equal everywhere."""
+    if not name.isprintable() and re.search("[\udc80-\udcff]", name):
+        raise InputError(f"{name!a}: the name is not UTF-8. Rename it, for example with convmv.")
+    return unicodedata.normalize("NFC", name)
+
+
+def _stamp(path: str) -> tuple[int, int]:
+    status = Path(path).stat()
+    return status.st_mtime_ns, status.st_size
+
+
+def _archive(path: str) -> ZipFile:
+    return _open_archive(path, _stamp(path))
+
+
+@lru_cache(maxsize=16)
+def _open_archive(path: str, stamp: tuple[int, int]) -> ZipFile:
+    """Kept open, since reading an archive's directory costs far more than reading a member."""
+    try:
+        archive = ZipFile(path, metadata_encoding="utf-8")
+    except UnicodeDecodeError:  # Chinese Windows writes its names in GBK, with no mark
+        archive = ZipFile(path, metadata_encoding="gbk")
+    check_expansion(archive, path)
+    return archive
+
+
+@lru_cache(maxsize=2)
+def _unpacked(file: File, stamp: tuple[int, int]) -> np.ndarray:
+    return np.frombuffer(file.read(), np.uint8)
