@@ -1,7 +1,7 @@
 """What a stage is handed to do its work with."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -45,3 +45,5 @@ class Job:
     checkpoints: Checkpoints
     spread: Callable[[list[Callable[[], Any]]], Iterator[Any]]
     """Runs picklable tasks through joblib, here or on a cluster, and yields results in order."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """What the manifest will record."""

@@ -98,6 +98,15 @@ def stream_csv(file: IO[str], columns: Sequence[str], rows: Iterable[Iterable[An
     writer.writerows(map(_cell, row) for row in rows)
 
 
+def stream_json(file: IO[str], columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    """An array of objects, one a line."""
+    file.write("[")
+    for index, row in enumerate(rows):
+        record = json.dumps(dict(zip(columns, row, strict=True)), ensure_ascii=False)
+        file.write(f"{',' if index else ''}\n{record}")
+    file.write("\n]\n")
+
+
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         stream_csv(file, columns, rows)

@@ -1,5 +1,6 @@
 """The stages of a run: one module each, imported only when it is needed."""
 
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol, cast
@@ -25,8 +26,8 @@ class Stage(Protocol):
     def settings(self, config: Config) -> dict[str, Any]:
         """The settings that its results depend on, as JSON values."""
 
-    def inputs(self, config: Config) -> dict[str, Path]:
-        """The files and folders that it reads, by their names in the config."""
+    def inputs(self, config: Config) -> Mapping[str, Path | tuple[str, ...]]:
+        """The files, or sets of files, that it reads, by their names in the config."""
 
     def run(self, job: Job) -> Summary:
         """Write the results into `job.folder`, and return the content of `summary.json`.
@@ -38,7 +39,7 @@ class Stage(Protocol):
         """The summary for people: the terminal and the report both show it."""
 
     def headline(self, summary: Summary) -> dict[str, float | None]:
-        """The few figures by which a sweep compares its variants."""
+        """The few figures by which a sweep compares its variants, by their dotted paths."""
 
 
 def stage(name: str) -> Stage:

@@ -1,0 +1,27 @@
+"""The command line. Commands import what they need when they run, so that --help is instant."""
+
+import click
+
+from samplesift import __version__
+from samplesift.cli import demo, fetch, init, predict, report, stages, synth, theory, verify
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="samplesift")
+def main() -> None:
+    """Find the training samples that matter.
+
+    \b
+    Examples:
+      samplesift demo              the whole pipeline on bundled data
+      samplesift sbal table.csv    compare methods on an imbalanced table
+      samplesift init scans        write a starter config, then: samplesift run scans.yaml
+
+    Exit codes: 0 done, 1 `verify` found a difference, 2 bad input or usage.
+    """
+
+
+for _module in (demo, fetch, init, predict, report, synth, theory, verify):
+    main.add_command(_module.command)
+for _command in stages.COMMANDS:
+    main.add_command(_command)

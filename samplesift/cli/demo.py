@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import click
+
+from samplesift.cli.console import console, jobs_option, quiet_option
+from samplesift.cli.stages import show
+
+
+@click.command("demo")
+@click.option(
+    "--out",
+    type=Path,
+    default="runs/demo",
+    show_default=True,
+    metavar="DIR",
+    help="The run folder.",
+)
+@jobs_option
+@quiet_option
+def command(out: Path, jobs: int | None, quiet: bool) -> None:
+    """Run the whole pipeline on small bundled data.
+
+    The data are real digits and tables, and then synthetic Chinese handwriting.
+
+    \b
+    Example:
+      samplesift demo --out runs/demo
+    """
+    with console(jobs, quiet):
+        from samplesift.experiment.demo import demo_configs
+        from samplesift.experiment.runner import run_config
+
+        runs = [run_config(config) for config in demo_configs(out)]
+        for run in reversed(runs):  # the main report's path comes last
+            show(run)

@@ -1,0 +1,101 @@
+"""The commands that run a config: one for each stage, and `run` for them all."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from samplesift.cli.console import console, fail, jobs_option, json_option, quiet_option
+
+if TYPE_CHECKING:
+    from samplesift.experiment.runner import Run
+
+_HELP = {
+    "extract": (
+        "Turn images into features, and draw a contact sheet.",
+        "extract scans.yaml --set features.kind=gradient",
+    ),
+    "train": (
+        "Train a recogniser, and measure its accuracy.",
+        "train scans.yaml --set model.kind=mqdf",
+    ),
+    "select": (
+        "Choose smaller training sets by confidence.",
+        "select scans.yaml --set select.keep=0.5",
+    ),
+    "reject": (
+        "Measure error against reject rate, and set a threshold.",
+        "reject scans.yaml --set reject.target_error=0.005",
+    ),
+    "audit": ("List the training samples whose labels look wrong.", "audit scans.yaml"),
+    "sbal": (
+        "Compare methods on imbalanced tables.\n\nCONFIG may be a table instead of a config.",
+        "sbal table.csv --set datasets.0.label=outcome",
+    ),
+    "run": (
+        "Run every stage that a config describes, and write a report.",
+        "run scans.yaml --out runs/first",
+    ),
+}
+
+
+def _stage_command(name: str) -> click.Command:
+    purpose, example = _HELP[name]
+
+    @click.command(name, help=f"{purpose}\n\n\b\nExample:\n  samplesift {example}")
+    @click.argument("config", type=Path)
+    @click.option("--out", type=Path, metavar="DIR", help="The run folder, in place of `out`.")
+    @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a setting.")
+    @jobs_option
+    @click.option("--force", is_flag=True, help="Redo the stage even if it is up to date.")
+    @click.option(
+        "--scheduler", metavar="ADDRESS", help="Send folds and variants to this Dask cluster."
+    )
+    @quiet_option
+    @json_option
+    def command(
+        config: Path,
+        out: Path | None,
+        changes: tuple[str, ...],
+        jobs: int | None,
+        force: bool,
+        scheduler: str | None,
+        quiet: bool,
+        as_json: bool,
+    ) -> None:
+        with console(jobs, quiet):
+            from samplesift.experiment.runner import run_file
+            from samplesift.experiment.spread import cluster
+
+            with cluster(scheduler):
+                run = run_file(config, None if name == "run" else name, changes, out, force)
+            show(run, as_json)
+
+    return command
+
+
+def show(run: Run, as_json: bool = False) -> None:
+    """Print a run's results, and then end with an error if part of the work failed."""
+    from samplesift.experiment.output import to_json
+    from samplesift.experiment.stages import stage
+
+    if as_json:
+        click.echo(to_json({done.stage: done.summary for done in run.outcomes}), nl=False)
+    else:
+        for done in run.outcomes:
+            click.secho(f"{done.stage}: {_short(done.folder)}", bold=True)
+            for block in stage(done.stage).describe(done.summary):
+                click.echo(f"{block if isinstance(block, str) else block.as_text()}\n")
+        for role, path in run.files.items():
+            click.echo(f"{role}: {_short(path)}")
+    if failures := [line for done in run.outcomes for line in done.summary.get("failures", [])]:
+        fail(*failures)
+
+
+def _short(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+COMMANDS = [_stage_command(name) for name in _HELP]

@@ -1,0 +1,25 @@
+# Make a smaller, cleaner training set from embeddings or any other ready features.
+#
+#   samplesift run embeddings.yaml
+#
+# Paths start from this file's folder. The result is runs/embeddings/select/b/kept.csv, whose
+# `source` column ends in each kept sample's zero-based row: embeddings.npz#17.
+
+data:
+  # Saved with np.savez("embeddings.npz", X=vectors, y=labels). For a .npy file, add
+  # `labels: labels.npy`; for a table, `label: COLUMN`.
+  # The last 20 % of each class shows what the selection costs. Remove `percent` and `test` to
+  # select from everything.
+  train: {path: embeddings.npz, percent: 0-80}
+  test: {path: embeddings.npz, percent: 80-100}
+
+model: {kind: refined}
+
+select:
+  methods: [b, random]     # trust b only where it beats the random control
+  keep: 0.5                # a share, or a number of samples
+  drop_bad: true           # leave out likely wrong labels, which would pass for boundary samples
+  rerank: true
+
+# List the likely wrong labels in runs/embeddings/audit/suspects.csv.
+audit:

@@ -1,0 +1,28 @@
+# Recognise your own character scans.
+#
+#   samplesift run scans.yaml
+#   samplesift predict runs/scans/reject/model.npz new-scans/
+#
+# Paths start from this file's folder. Look at runs/scans/extract/contact-sheet.png first: it shows
+# whether your images were read properly. runs/scans/report.html has everything.
+
+data:
+  # A folder or zip with one subfolder a class, one character an image: scans/永/001.png.
+  # The first 80 % of each class trains, and the rest tests.
+  train: {path: scans, percent: 0-80}
+  test: {path: scans, percent: 80-100}
+
+  # If the names say who wrote what, split by writer. That gives the honest accuracy on new hands.
+  # train: {path: scans, pattern: "{writer}_{label}_{}.png", writers: 1-40}
+  # test: {path: scans, pattern: "{writer}_{label}_{}.png", writers: 41-50}
+
+# The most accurate recipe. Remove both lines for the 2007 paper's, which is faster.
+features: {kind: gradient}
+model: {kind: mqdf}
+
+# Store a threshold under which `predict` says "reject". Proving a low error takes many samples:
+# with no errors at all, about 450 training samples for 5 % and 2,300 for 1 %.
+reject: {target_error: 0.05}
+
+# List the likely wrong labels in runs/scans/audit/suspects.csv.
+audit:

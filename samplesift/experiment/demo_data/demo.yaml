@@ -1,0 +1,14 @@
+# The demo's real data: 5,000 MNIST digits and three imbalanced tables. README.md has the credits.
+data:
+  train: {path: digits-images-idx3-ubyte.gz, percent: 0-80}
+  test: {path: digits-images-idx3-ubyte.gz, percent: 80-100}
+select: {unit: 40, steps: 8}
+reject: {target_error: 0.05}
+audit:
+
+datasets:
+  - haberman.csv
+  - {path: balance.csv, positive: B}
+  - {name: letter, path: letter.csv.gz, positive: A}
+methods: [adaboost, easy-ensemble, sbal, blend]
+cv: {folds: 5}

@@ -1,0 +1,109 @@
+"""Recognising new samples with a stored model."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from samplesift import threads
+from samplesift.errors import InputError
+from samplesift.experiment.extraction import blank_error, features_of
+from samplesift.experiment.model_file import Model
+from samplesift.experiment.schema.config import Config
+from samplesift.experiment.schema.samples import SourceSettings
+from samplesift.experiment.sources import Found, find_files, open_source
+from samplesift.hcl.glyphs import Ink
+from samplesift.hcl.readers.source import Block, Source
+from samplesift.progress import log, track
+from samplesift.ranking import Ranking
+from samplesift.selection.confidence import confidence
+
+
+class Predictions(NamedTuple):
+    columns: list[str]
+    rows: Iterator[tuple[Any, ...]]
+
+
+def predict(
+    model_path: Path,
+    inputs: Sequence[str],
+    alternatives: int = 2,
+    ink: Ink = "auto",
+    skip: bool = False,
+    label: str | None = None,
+) -> Predictions:
+    """Everything is recognised before the first row is given, so a fault leaves no partial output.
+
+    `label` names a column of labels to pass over in tables.
+    """
+    model = Model.load(model_path)
+    top = min(1 + alternatives, len(model.labels))
+    unreadable: Literal["refuse", "skip"] = "skip" if skip else "refuse"
+    settings = [SourceSettings(path=p, ink=ink, unreadable=unreadable, label=label) for p in inputs]
+    sources = list(_open(settings))
+    results = [_recognise(source, model, max(top, 2), skip) for source in sources]
+    columns = ["source", "label", "confidence", "probability", "decision"]
+    rows = (
+        row
+        for source, blocks in zip(sources, results, strict=True)
+        for span, ranking, blank in blocks
+        for row in _rows(source.catalogue.sources(span), ranking, blank, model, top)
+    )
+    return Predictions(columns + [f"candidate_{place}" for place in range(2, top + 1)], rows)
+
+
+def _open(inputs: list[SourceSettings]) -> Iterator[Source]:
+    """Neighbouring inputs of images, such as those of `*.png`, are read as one source."""
+    here = Config()  # paths start from the working folder
+    found = [(find_files(settings, here), settings) for settings in inputs]
+    for are_images, group in groupby(found, lambda pair: pair[0].kind == "images"):
+        members = list(group)
+        if are_images:
+            files = [file for each, _ in members for file in each.files]
+            others = [file for each, _ in members for file in each.passed_over]
+            members = [(Found("images", files, passed_over=others), members[0][1])]
+        yield from (open_source(each, settings, labelled=False) for each, settings in members)
+
+
+def _recognise(
+    source: Source, model: Model, top: int, skip: bool
+) -> list[tuple[slice, Ranking, np.ndarray]]:
+    def work(block: Block) -> tuple[slice, Ranking, np.ndarray]:
+        features, blank = features_of(block, source, model.extractor)
+        if blank.any() and not skip:
+            raise blank_error(source, block, blank, "pass --skip-unreadable")
+        if (width := features.fine.shape[1]) != model.features:
+            raise InputError(
+                f"{next(source.catalogue.sources(block.rows))}: has {width} features; the model "
+                f"takes {model.features}. If a table has a column of labels, name it with --label."
+            )
+        return block.rows, model.recogniser.rank(features, top=top), blank
+
+    blocks = source.blocks()
+    results = list(track(threads.imap(work, blocks), "Recognising", len(blocks)))
+    if skipped := sum(blank.sum() for _, _, blank in results):
+        log.warning(
+            f"{skipped:,} image(s) are blank or unreadable; their decision is 'unreadable'."
+        )
+    return results
+
+
+def _rows(
+    names: Iterator[str], ranking: Ranking, blank: np.ndarray, model: Model, top: int
+) -> Iterator[tuple[Any, ...]]:
+    sure = confidence(ranking)
+    probabilities = decisions = [None] * len(sure)
+    if calibration := model.calibration:
+        probabilities = calibration.probability(sure).round(6).tolist()
+        decisions = np.where(calibration.accepts(sure), "accept", "reject").tolist()
+    labels, shown = (
+        model.labels[ranking.classes[:, :top]].tolist(),
+        sure.astype(float).round(6).tolist(),
+    )
+    for i, name in enumerate(names):
+        if blank[i]:
+            yield name, None, None, None, "unreadable", *[None] * (top - 1)
+        else:
+            yield name, labels[i][0], shown[i], probabilities[i], decisions[i], *labels[i][1:]

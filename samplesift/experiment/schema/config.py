@@ -1,0 +1,54 @@
+"""A whole config."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from samplesift.experiment.schema.base import OneOrMore
+from samplesift.experiment.schema.recognition import (
+    AuditSettings,
+    ModelSettings,
+    RejectSettings,
+    SelectSettings,
+)
+from samplesift.experiment.schema.samples import DataSettings, FeatureSettings
+from samplesift.experiment.schema.tables import TableSettings
+
+
+class Config(TableSettings):
+    """The top level of a config file."""
+
+    out: Path = Path("runs")
+    """The run folder. By default `runs/NAME` beside the config file `NAME.yaml`."""
+    root: Path = Path()
+    """The folder that input paths start from. By default, the config file's."""
+    seed: int = Field(0, ge=0, lt=2**32)
+    """Seeds everything random."""
+    data: DataSettings | None = None
+    """The samples."""
+    features: FeatureSettings = Field(default_factory=FeatureSettings)
+    """The features."""
+    model: ModelSettings = Field(default_factory=ModelSettings)
+    """The recogniser."""
+    select: SelectSettings = Field(default_factory=SelectSettings)
+    """`run` selects samples if this key is there, even empty."""
+    reject: RejectSettings = Field(default_factory=RejectSettings)
+    """`run` studies rejection if this key is there, even empty."""
+    audit: AuditSettings = Field(default_factory=AuditSettings)
+    """`run` audits the labels if this key is there, even empty."""
+    sweep: dict[str, OneOrMore[Any]] = Field(default={})
+    """Values to try for any keys, as in `{model.kind: [templates, mqdf], seed: [0, 1]}`. Every
+    combination is run."""
+
+    def locate(self, path: str) -> Path:
+        """Where an input path leads."""
+        return self.root / Path(path.replace("\\", "/")).expanduser()
+
+    @property
+    def stages(self) -> list[str]:
+        """The stages that this config describes."""
+        optional = [name for name in ("select", "reject", "audit") if name in self.model_fields_set]
+        return (["extract", "train", *optional] if self.data else []) + ["sbal"] * bool(
+            self.datasets
+        )

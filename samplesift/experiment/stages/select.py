@@ -1,0 +1,55 @@
+"""`select`: smaller training sets by the paper's methods, beside a random control."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from samplesift.experiment.job import Job
+from samplesift.experiment.output import Summary, Table, percent
+from samplesift.experiment.schema.config import Config
+
+
+def settings(config: Config) -> dict[str, Any]:
+    sections = {"select", "seed", "audit"} if config.select.drop_bad else {"select", "seed"}
+    return config.model_dump(mode="json", include=sections)
+
+
+def inputs(config: Config) -> Mapping[str, Path]:
+    return {}
+
+
+def run(job: Job) -> Summary:
+    from samplesift.experiment.selecting import run_selection
+
+    return run_selection(job)
+
+
+def describe(summary: Summary) -> list[str | Table]:
+    published = summary["published"]
+    rows = [
+        [
+            name,
+            str(result["step"]),
+            f"{result['samples']:,}",
+            percent(result["train_accuracy"]),
+            percent(result["test_accuracy"]),
+            *[percent(published.get(name))] * bool(published),
+        ]
+        for name, result in {"all": summary["all"], **summary["methods"]}.items()
+    ]
+    columns = ["method", "step", "samples", "training accuracy", "test accuracy"]
+    title = "Chosen subsets" + " (synthetic data)" * summary["synthetic"]
+    lines: list[str | Table] = [
+        Table(title, columns + ["published (training)"] * bool(published), rows)
+    ]
+    if summary["dropped_as_bad"]:
+        lines.append(f"{summary['dropped_as_bad']:,} suspect samples were left out before step 0.")
+    return lines
+
+
+def headline(summary: Summary) -> dict[str, float | None]:
+    return {
+        f"methods.{name}.{key}": result[key]
+        for name, result in summary["methods"].items()
+        for key in ("samples", "train_accuracy", "test_accuracy")
+    }
