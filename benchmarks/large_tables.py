@@ -94,12 +94,13 @@ def compare_methods(data: Path) -> Table:
 
 def scale_classes() -> Table:
     tables = {f"{rows:,} rows": split(*synthetic(rows, 10)) for rows in (500, 20_000, 200_000)}
+    large = [tables["200,000 rows"], split(*synthetic(200_000, 1000))]
     rows = []
     for name in CLASSES:
         run = partial(by_estimator, getattr(samplesift, f"{name}Classifier")(random_state=0))
         times = [timed(run, parts).partition(",")[0] for parts in tables.values()]
-        rows.append([f"{name}Classifier", *times, peak_memory(run, tables["200,000 rows"])])
-    return Table("", ["synthetic, 20 features, 10 to 1", *tables, "peak memory"], rows)
+        rows.append([f"{name}Classifier", *times, *(peak_memory(run, t) for t in large)])
+    return Table("", ["synthetic, 10 to 1", *tables, "memory", "memory at 1000 to 1"], rows)
 
 
 if __name__ == "__main__":

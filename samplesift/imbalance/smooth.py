@@ -18,6 +18,8 @@ from samplesift.imbalance.sampling import Smote, by_class, capped
 EXACT_ROWS = 4000
 """The most rows of each class that an exact SVM, or a logistic model, trains on."""
 
+_EXACT_WORK = 1e10  # rows x rows x columns: a few seconds
+
 
 class Margin(NamedTuple):
     """Anything with a `decision_function`, on scaled rows."""
@@ -48,7 +50,7 @@ def smote_svm(x: np.ndarray, y: np.ndarray, rng: Generator) -> Margin:
     # Scaling leaves 0/1 columns as they are, so SMOTE still knows them for categories.
     made_up = Smote(x[minority], rng).draw(len(majority) - len(minority))
     x, y = np.concatenate([x, made_up]), np.append(y, np.full(len(made_up), y[minority[0]]))
-    if len(majority) <= EXACT_ROWS:
+    if len(majority) <= EXACT_ROWS and len(x) * x.size <= _EXACT_WORK:
         return Margin(scaler, SVC(gamma=_gamma(x), random_state=0).fit(x, y))
     features = _nystroem(x, y, 1.0, 300, rng)
     svm = LinearSVC(dual=False, tol=1e-2, random_state=0).fit(features.transform(x), y)

@@ -88,15 +88,22 @@ def _verdict(summary: Summary, name: str) -> str:
     facts, metric = summary["datasets"][name], summary["metric"]
     results, best, close = summary["results"][name], facts["best"], facts["not_beaten"]
     verdict = f"Best {METRICS[metric]}: {best}."
-    if close and len(close) == len(results) - 1:
-        verdict += " Its lead over every other method could be chance."
-    elif close:
-        verdict += f" Its lead over {', '.join(close)} could be chance; the rest are worse."
-    elif len(results) > 1:
-        verdict += " It is significantly better than every other method."
+    beaten = [method for method in results if method != best and method not in close]
+    claims = [
+        (beaten, f" It is significantly better than {_listed(beaten, close)}."),
+        (close, f" Its lead over {_listed(close, beaten)} could be chance."),
+    ]
+    verdict += "".join(claim for named, claim in sorted(claims, key=lambda c: len(c[0])) if named)
     if results[best]["auc"] - results[best]["auc_margin"] <= 0.5:
         verdict += " Even its AUC is not clearly above 0.5, which guessing would reach."
     return verdict
+
+
+def _listed(methods: list[str], others: list[str]) -> str:
+    """Of two lists that share out the methods, only the shorter needs spelling out."""
+    if not others and len(methods) > 1:
+        return "every other method"
+    return "the rest" if len(methods) > max(2, len(others)) else ", ".join(methods)
 
 
 def _sbal_examined(summary: Summary, name: str) -> list[str]:
@@ -104,7 +111,7 @@ def _sbal_examined(summary: Summary, name: str) -> list[str]:
         return []
     leads = [
         f" {METRICS[summary['metric']]} against {control}: "
-        f"{lead['mean']:+.3f} ± {lead['margin']:.3f}."
+        f"{lead['mean']:+z.3f} ± {lead['margin']:.3f}."
         for control, lead in figures["lead_over"].items()
     ]
     return [f"SBAL kept {100 * figures['kept_share']:.0f} % of the training rows." + "".join(leads)]
