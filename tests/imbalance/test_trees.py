@@ -7,8 +7,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from samplesift.imbalance.binning import find_bins
 from samplesift.imbalance.boosting import MIN_SPLIT, adaboost
-from samplesift.imbalance.forest import binned, pool, single_tree
-from samplesift.imbalance.trees import Growth, resample
+from samplesift.imbalance.forest import binned, pool, single_tree, sweep
+from samplesift.imbalance.trees import Growth, resample, vote
 from tests.imbalance import naive
 from tests.imbalance.synthetic import blobs
 
@@ -91,10 +91,13 @@ def test_neighbouring_and_huge_floats_are_told_apart(rng):
     assert_array_equal(single_tree(binned(x, y), np.arange(5), Growth(2, 1), rng).score(x), y)
 
 
-def test_the_vote_matches_the_twin_across_blocks(rng):
+@pytest.mark.parametrize("count_votes", [vote, sweep])
+def test_the_vote_matches_the_twin_across_blocks(count_votes, rng):
     x, y = blobs(rng, rows=700)
     forest = pool([adaboost(x, y, rng, 3), adaboost(x[:200], y[:200], rng, 2)])
-    assert_allclose(forest.score(x), naive.score(forest, x))
+    sums = np.zeros(len(x))
+    count_votes(forest.nodes, forest.roots, x, sums)
+    assert_allclose(sums / forest.weight, naive.score(forest, x))
 
 
 @given(seeds, st.integers(1, 200), st.integers(1, 200))
