@@ -4,7 +4,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from samplesift.errors import InputError
 from samplesift.experiment.comparison.wording import describe
 from samplesift.experiment.job import Job
 from samplesift.experiment.output import Summary
@@ -24,8 +23,6 @@ def inputs(config: Config) -> dict[str, Path]:
 
 
 def run(job: Job) -> Summary:
-    if not job.config.datasets:
-        raise InputError("The config names no table. Add one, as in `datasets: [table.csv]`.")
     from samplesift.experiment.comparison.compare import compare
 
     return compare(job)
