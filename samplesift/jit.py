@@ -9,7 +9,8 @@ from zlib import crc32
 
 import numba
 from filelock import FileLock
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
+from numba.core.runtime import rtsys
 
 from samplesift.progress import log
 
@@ -23,7 +24,10 @@ class _SharedCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with suppress(Exception):  # an unreadable entry is a miss
-            if compiled := super().load_overload(sig, target_context):
+            # Cached code needs only numba's runtime. The stock method first imports the whole
+            # compiler, which would add a third of a second to every command.
+            rtsys.initialize(target_context)
+            if compiled := self._load_overload(sig, target_context):
                 return compiled
         _announce_compiling()
         return None
@@ -32,6 +36,11 @@ class _SharedCache(FunctionCache):
         # Two processes that save at once would give two signatures the same file.
         with suppress(Exception), FileLock(Path(self.cache_path, "kernels.lock")):
             super().save_overload(sig, data)
+
+
+class _NoCache(NullCache):
+    def load_overload(self, sig: Any, target_context: Any) -> None:
+        _announce_compiling()
 
 
 @cache
@@ -55,6 +64,8 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
         function
     )
-    with suppress(RuntimeError):  # raised when no folder is writable
+    try:
         compiled._cache = _SharedCache(function)
+    except RuntimeError:  # no folder is writable
+        compiled._cache = _NoCache()
     return compiled

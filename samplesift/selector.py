@@ -110,7 +110,9 @@ class ConfidenceSelector(BaseEstimator):
         def train(rows: np.ndarray) -> Recognise:
             model = TemplateClassifier() if self.estimator is None else clone(self.estimator)
             model.fit(_take(samples, rows), targets[rows])
-            return partial(_rank, model, samples, np.searchsorted(classes, model.classes_))
+            return partial(
+                _rank, model, samples, np.searchsorted(classes, np.unique(targets[rows]))
+            )
 
         def trial(kept: np.ndarray) -> Verdict:
             ranking = train(everything[kept])(everything, 2)
@@ -159,13 +161,13 @@ def _rank(model: Any, samples: Any, codes: np.ndarray, rows: np.ndarray, top: in
         return Ranking(codes[classes], distances)
     parts = []
     for span in threads.blocks(len(rows), 1 + _SCORES_AT_ONCE // len(codes)):
-        distances = _distances(model, _take(samples, rows[span]))
+        distances = _distances(model, _take(samples, rows[span]), len(codes))
         nearest = np.argsort(distances, axis=1, kind="stable")[:, :top]
         parts.append((codes[nearest], np.take_along_axis(distances, nearest, axis=1)))
     return Ranking(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _distances(model: Any, samples: Any) -> np.ndarray:
+def _distances(model: Any, samples: Any, classes: int) -> np.ndarray:
     """Scores as distances: 1 - log(probability), by a softmax where the scores are margins.
 
     The 1 keeps c3 from rounding to 1 for every sample that the classifier is sure of.
@@ -173,7 +175,7 @@ def _distances(model: Any, samples: Any) -> np.ndarray:
     if hasattr(model, "decision_function"):
         scores = np.asarray(model.decision_function(samples), float)
         scores = np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores
-        if scores.shape[1] == len(model.classes_):  # not so for one-against-one scores
+        if scores.shape[1] == classes:  # not so for one-against-one scores
             return 1 + np.logaddexp.reduce(scores, axis=1, keepdims=True) - scores
     if hasattr(model, "predict_proba"):
         return 1 - np.log(np.maximum(model.predict_proba(samples), 1e-30))

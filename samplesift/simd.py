@@ -110,11 +110,6 @@ def splat(typing: Any, value: Any, lanes: Any) -> Any:
 
 
 @_primitive
-def lane(typing: Any, vector: Any, index: Any) -> Any:
-    return vector.dtype(vector, types.intp), lambda c, b, _, args: b.extract_element(*args)
-
-
-@_primitive
 def view(typing: Any, vector: Any, dtype: Any) -> Any:
     """The same bits, read as lanes of another type."""
     bits = vector.lanes * vector.dtype.bitwidth
@@ -262,27 +257,31 @@ def lowest_bit(typing: Any, word: Any) -> Any:
 
 @_primitive
 def byte_distance(typing: Any, first: Any, second: Any) -> Any:
-    """The sum of absolute differences over each run of 8 bytes: 64 bytes in, 8 words out."""
-    result = Vector(types.uint64, 8)
+    """The sum of absolute differences over each run of 8 bytes, as a word each."""
+    words = first.lanes // 8
+    result = Vector(types.uint64, words)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         for feature, instruction, width in _PSADBW:
             if feature in _FEATURES:
                 return _in_pieces(builder, instruction, width, args)
         larger, smaller = (
-            _call(builder, f"llvm.{pick}.v64i8", first.llvm, *args) for pick in ("umax", "umin")
+            _call(builder, f"llvm.{pick}.{first.suffix}", first.llvm, *args)
+            for pick in ("umax", "umin")
         )
         sums = builder.bitcast(builder.sub(larger, smaller), result.llvm)
         for shift, mask in [(8, 0x00FF00FF00FF00FF), (16, 0x0000FFFF0000FFFF), (32, 0xFFFFFFFF)]:
-            shifted = builder.lshr(sums, result.llvm([shift] * 8))
-            sums = builder.add(*(builder.and_(v, result.llvm([mask] * 8)) for v in (sums, shifted)))
+            shifted = builder.lshr(sums, result.llvm([shift] * words))
+            sums = builder.add(
+                *(builder.and_(v, result.llvm([mask] * words)) for v in (sums, shifted))
+            )
         return sums
 
     return result(first, second), emit
 
 
 def _in_pieces(builder: Any, instruction: str, width: int, args: Any) -> Any:
-    """Apply an instruction to each `width` bytes of 64, and join the words that it gives."""
+    """Apply an instruction to each `width` bytes, and join the words that it gives."""
     pieces = [
         _call(
             builder,
@@ -290,7 +289,7 @@ def _in_pieces(builder: Any, instruction: str, width: int, args: Any) -> Any:
             Vector(types.uint64, width // 8).llvm,
             *(_shuffle(builder, arg, arg, range(start, start + width)) for arg in args),
         )
-        for start in range(0, 64, width)
+        for start in range(0, args[0].type.count, width)
     ]
     while len(pieces) > 1:
         pairs = zip(pieces[::2], pieces[1::2], strict=True)

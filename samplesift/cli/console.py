@@ -1,5 +1,7 @@
 """What every command shares: threads, progress on stderr, and errors without a traceback."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -30,6 +32,10 @@ def console(jobs: int | None = None, quiet: bool = False) -> Iterator[None]:
     os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+    # Importing numba and its like makes many objects and no garbage; collecting would only stall.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
     import logging
 

@@ -20,10 +20,10 @@ MOST_COPIES = 0.01
 def refuse_shared_samples(train: Split, test: Split, files: Mapping[str, File], allow: bool) -> int:
     """Refuse a leak. Return how many test samples have a training sample's features by chance."""
     prints = [_fingerprints(split.features.fine) for split in (train, test)]
-    copies = np.flatnonzero(np.isin(prints[1], prints[0]))
+    copies = np.flatnonzero(_among(prints[1], prints[0]))
     if not len(copies):
         return 0
-    originals = np.flatnonzero(np.isin(prints[0], prints[1][copies]))
+    originals = np.flatnonzero(_among(prints[0], prints[1][copies]))
     seen = dict(zip(_identities(train.catalogue, originals, files), originals, strict=True))
     for row, identity in zip(copies, _identities(test.catalogue, copies, files), strict=True):
         if identity in seen:
@@ -43,6 +43,16 @@ def refuse_shared_samples(train: Split, test: Split, files: Mapping[str, File], 
         )
     log.warning(finding)
     return len(copies)
+
+
+def _among(values: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """`np.isin`, which takes ten times as long on a million hashes."""
+    ordered, order = np.sort(others), np.argsort(values)
+    found = np.empty(len(values), bool)
+    found[order] = (
+        ordered.take(np.searchsorted(ordered, values[order]), mode="clip") == values[order]
+    )
+    return found
 
 
 def _name(split: Split, row: int | np.integer) -> str:

@@ -79,7 +79,14 @@ def _recognise(
                 f"{next(source.catalogue.sources(block.rows))}: has {width} features; the model "
                 f"takes {model.features}. If a table has a column of labels, name it with --label."
             )
-        return block.rows, model.recogniser.rank(features, top=top), blank
+        with np.errstate(all="ignore"):
+            ranking = model.recogniser.rank(features, top=top)
+        if not np.isfinite(ranking.distances).all():
+            raise InputError(
+                f"{next(source.catalogue.sources(block.rows))}: its distances overflow. The model "
+                "is damaged, or was trained on features of quite another scale. Train it again."
+            )
+        return block.rows, ranking, blank
 
     blocks = source.blocks()
     results = list(track(threads.imap(work, blocks), "Recognising", len(blocks)))

@@ -11,6 +11,7 @@ from samplesift.experiment.fingerprints import versions
 
 R = TypeVar("R")
 
+_CONNECT_SECONDS = 10
 _on_cluster = ContextVar("on_cluster", default=False)
 
 
@@ -28,7 +29,7 @@ def cluster(address: str | None) -> Iterator[None]:
         ) from None
     with ExitStack() as stack:
         try:
-            stack.enter_context(Client(address, timeout=10))
+            stack.enter_context(Client(address, timeout=_CONNECT_SECONDS))
         except (OSError, ValueError) as error:
             raise InputError(
                 f"--scheduler {address}: cannot connect ({error}). Check the address, and that "
@@ -42,10 +43,11 @@ def spread(tasks: list[Callable[[], R]]) -> Iterator[R]:
     """Yield each task's result, in order."""
     if not _on_cluster.get() and min(len(tasks), threads.count()) <= 1:
         return (task() for task in tasks)  # a lone task keeps all the threads for itself
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, parallel_config
 
     if _on_cluster.get():
-        remote = Parallel(n_jobs=-1, backend="dask", batch_size=1, return_as="generator")
+        with parallel_config("dask"):
+            remote = Parallel(n_jobs=-1, batch_size=1, return_as="generator")
         return remote(delayed(_run_remotely)(task, versions()) for task in tasks)
     local = Parallel(n_jobs=threads.count(), backend="threading", return_as="generator")
     return local(delayed(task)() for task in tasks)
@@ -54,6 +56,7 @@ def spread(tasks: list[Callable[[], R]]) -> Iterator[R]:
 def _run_remotely(task: Callable[[], R], expected: dict[str, str]) -> R:
     """Give the same bytes as a local run, or refuse."""
     import sklearn  # noqa: F401 (loads the libraries whose threads are limited below)
+    from joblib import parallel_config
     from threadpoolctl import threadpool_limits
 
     if differing := [name for name, found in versions().items() if found != expected[name]]:
@@ -62,4 +65,5 @@ def _run_remotely(task: Callable[[], R], expected: dict[str, str]) -> R:
             "Install the same versions on every worker, and restart them."
         )
     threadpool_limits(1)
-    return task()
+    with parallel_config("sequential", n_jobs=1):  # or scikit-learn would split sums over workers
+        return task()

@@ -102,8 +102,8 @@ def _two_levels(scan: np.ndarray) -> tuple[float, float, float]:
             best, levels = separation, (dark, light, count / len(scan))
 
     # Bare paper has grain: it splits into two close levels, with pixels far beyond them both.
-    dark, light, _ = levels
-    if light - dark < 24 and min(dark - low, high - light) > 0.6 * (light - dark):
+    contrast = levels[1] - levels[0]
+    if contrast < 24 and min(levels[0] - low, high - levels[1]) > 0.6 * contrast:
         return 0.0, 0.0, 0.0
     return levels
 

@@ -42,6 +42,8 @@ def _as_list(given: Any) -> Any:
 OneOrMore = Annotated[list[T], BeforeValidator(_as_list)]
 """A list, whose brackets may be left off a single item."""
 
+Fraction = Annotated[float, Field(ge=0, le=1)]
+
 AnyCase = BeforeValidator(lambda given: given.lower() if isinstance(given, str) else given)
 """Marks a choice of names that may be typed in any letter case."""
 

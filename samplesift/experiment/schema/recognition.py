@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from samplesift.experiment.schema.base import AnyCase, OneOrMore, Section
+from samplesift.experiment.schema.base import AnyCase, Fraction, OneOrMore, Section
 
 
 def _count_or_share(amount: float) -> float:
@@ -15,7 +15,6 @@ def _count_or_share(amount: float) -> float:
 
 Kind = Annotated[Literal["templates", "refined", "mqdf", "nearest-neighbor"], AnyCase]
 Measure = Annotated[Literal["c1", "c2", "c3"], AnyCase]
-Fraction = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(gt=0, le=1e9), AfterValidator(_count_or_share)]
 
 

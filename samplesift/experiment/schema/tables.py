@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import Field, field_validator, model_validator
 
 from samplesift.errors import suggest
-from samplesift.experiment.schema.base import AnyCase, OneOrMore, Section
+from samplesift.experiment.schema.base import AnyCase, Fraction, OneOrMore, Section, TableOptions
 
 MethodName = Literal[
     "adaboost",
@@ -27,10 +27,9 @@ METHODS: tuple[MethodName, ...] = get_args(MethodName)
 
 Method = Annotated[MethodName, AnyCase]
 Metric = Annotated[Literal["auc", "f_measure", "g_mean", "average_precision"], AnyCase]
-Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
-class DatasetSettings(Section):
+class DatasetSettings(TableOptions):
     """One labelled table. A bare path stands for `{path: ...}`."""
 
     path: str = Field(min_length=1)
@@ -45,20 +44,10 @@ class DatasetSettings(Section):
     """A column, such as a patient's number, whose equal values stay in one fold."""
     group_copies: bool = False
     """Keep rows with identical features in one fold, so that no test row was seen in training."""
-    ignore: OneOrMore[str] = Field(default=[])
-    """Columns to leave out, by name or zero-based index."""
     categorical: OneOrMore[str] = Field(default=[])
     """Columns of numbers that stand for categories."""
     keep: OneOrMore[str] = Field(default=[])
     """Columns to learn from although they look like identifiers."""
-    header: bool | None = None
-    """Whether the first row names the columns. By default the reader decides."""
-    encoding: str | None = None
-    """The text encoding, such as `gbk` or `cp1252`. By default the reader decides."""
-    decimal: Literal[".", ","] | None = None
-    """The decimal mark. By default the reader decides."""
-    sheet: str | None = None
-    """The name of the sheet to read from a workbook."""
     score: str | None = None
     """A table of new rows, which the best method scores after fitting on all labelled rows."""
     published: dict[Metric, dict[Method, Fraction]] = Field(default={})

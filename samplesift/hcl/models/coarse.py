@@ -19,12 +19,19 @@ class CoarseStage(Arrays):
     axes: np.ndarray = array("f4", "projected", "coarse")
     """Has no rows where the samples bring their own coarse features."""
     offset: np.ndarray = array("f4", "coarse")
+    gain: np.ndarray = array("u2")
+    """What the samples' own coarse features are multiplied by."""
     candidates: np.ndarray = array("i8")
 
     @classmethod
     def of_bytes(cls, means: np.ndarray, candidates: int) -> "CoarseStage":
-        unused = np.zeros((1, means.shape[1]), np.float32)
-        return cls(means.round().astype(np.uint8), unused[:0], unused[0], np.array(candidates))
+        """Means are magnified to fill a byte, which keeps more of their fractions.
+
+        A magnified sample may be clipped, but only beyond every template: no rank changes.
+        """
+        gain, unused = int(255 / max(means.max(), 1)), np.zeros((1, means.shape[1]), np.float32)
+        templates = (gain * means).round().astype(np.uint8)
+        return cls(templates, unused[:0], unused[0], np.array(gain, "u2"), np.array(candidates))
 
     @classmethod
     def by_projection(cls, means: np.ndarray, candidates: int) -> "CoarseStage":
@@ -34,7 +41,13 @@ class CoarseStage(Arrays):
         axes *= 110 / (np.abs(centred @ axes).max() or 1)  # samples stray a little past the means
         offset = 128 - means.mean(axis=0) @ axes
         templates = (means @ axes + offset).round().astype(np.uint8)
-        return cls(templates, axes.astype("f4"), offset.astype("f4"), np.array(candidates))
+        return cls(
+            templates,
+            axes.astype("f4"),
+            offset.astype("f4"),
+            np.array(1, "u2"),
+            np.array(candidates),
+        )
 
     def is_sound(self, sizes: dict[str, int]) -> bool:
         return bool(self.candidates >= 2) and 1 <= sizes["coarse"] <= WIDTH
@@ -45,9 +58,10 @@ class CoarseStage(Arrays):
         if count >= classes:
             return np.tile(np.arange(classes, dtype=np.int32), (len(features.fine), 1))
         if features.coarse is not None and not len(self.axes):
-            return self._index.nearest(features.coarse, count)
-        projected = product(features.fine, self._panels)[:, : len(self.offset)] + self.offset
-        return self._index.nearest(projected.round().clip(0, 255).astype(np.uint8), count)
+            levels = features.coarse * self.gain
+        else:
+            levels = product(features.fine, self._panels)[:, : len(self.offset)] + self.offset + 0.5
+        return self._index.nearest(levels.clip(0, 255).astype(np.uint8), count)
 
     @cached_property
     def _index(self) -> ByteIndex:

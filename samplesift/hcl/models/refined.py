@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import count, islice
 
 import numpy as np
 
@@ -14,8 +14,8 @@ from samplesift.jit import kernel
 MOST_EPOCHS = 30
 
 _PATIENCE = 3
-_RATE = 0.03
-_SHARPNESS = 16.0
+_RATE = 0.05
+_SHARPNESS = 6.0
 
 
 def fit_refined(training: TrainingSet, recipe: Recipe) -> Templates:
@@ -36,16 +36,21 @@ def _epochs(training: TrainingSet, recipe: Recipe) -> Iterator[Templates]:
     templates, rng = fit_templates(training, recipe), np.random.default_rng(recipe.seed)
     vectors = training.features.fine.view()
     vectors.flags.writeable = False
-    while True:
+    for epoch in count():
         yield templates
-        contest = rank_rows(templates.rank, training.features, training.rows).contest(
-            training.labels
-        )
+        ranking = rank_rows(templates.rank, training.features, training.rows)
+        to_own, to_rival, rivals = ranking.contest(training.labels)
+        if not epoch:  # the sigmoid is fitted to the margins, which are narrower on harder data
+            power = 2 if templates.euclidean else 1
+            margins = (to_own**power - to_rival**power) / (to_own**power + to_rival**power + 1e-30)
+            sharpness = _SHARPNESS / (float(np.median(np.abs(margins))) or 1)
         # Samples far inside their class would hardly move anything.
-        near = rng.permutation(np.flatnonzero(contest.to_own > 0.75 * contest.to_rival))
-        triples = np.column_stack([training.rows, training.labels, contest.rival])[near]
-        means = templates.means.copy()
-        _descend(vectors, triples, templates.scales, bool(templates.euclidean), _RATE, means)
+        near = rng.permutation(np.flatnonzero(to_own * (1 + 8 / sharpness) > to_rival))
+        triples = np.column_stack([training.rows, training.labels, rivals])[near]
+        means, rate = templates.means.copy(), _RATE / (1 + epoch / 4)
+        _descend(
+            vectors, triples, templates.scales, bool(templates.euclidean), rate, sharpness, means
+        )
         templates = replace(templates, means=means)
 
 
@@ -56,6 +61,7 @@ def _descend(
     scales: np.ndarray,
     euclidean: bool,
     rate: float,
+    sharpness: float,
     means: np.ndarray,
 ) -> None:
     """For each (row, own class, rival), lower a sigmoid of (own - rival) / (own + rival)."""
@@ -64,7 +70,7 @@ def _descend(
         to_own = _distance(vector, means[own], scales[own], euclidean)
         to_rival = _distance(vector, means[rival], scales[rival], euclidean)
         both = to_own + to_rival + 1e-30
-        slope = 1 - np.tanh(_SHARPNESS * (to_own - to_rival) / both / 2) ** 2
+        slope = 1 - np.tanh(sharpness * (to_own - to_rival) / both / 2) ** 2
         _move(means[own], vector, np.float32(rate * slope * to_rival / both))
         _move(means[rival], vector, np.float32(-rate * slope * to_own / both))
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from samplesift.hcl.models.padding import padded
+from samplesift.hcl.models.padding import aligned_zeros, padded
 from samplesift.jit import kernel
 from samplesift.simd import (
+    REGISTER_FLOATS,
     below,
     byte_distance,
-    lane,
+    convert,
     load,
     lowest_bit,
     minimum,
@@ -18,60 +19,69 @@ from samplesift.simd import (
 )
 
 WIDTH = 104
-"""The most bytes a query may have. 104 x 255 fits in 16 bits, and a query fits in registers."""
+"""The most bytes a query may have: 13 words, whose distances fit in 15 bits."""
 
-_WORDS = WIDTH // 8
+_GROUP = REGISTER_FLOATS  # templates whose words fill two registers
+_GROUP_BYTES = 8 * _GROUP
 _STRIPE = 256  # templates that stay in the first-level cache while a batch of queries meets them
 _BATCH = 16
 _FAR = 0x7FFF  # beyond any real distance
 
 
 class ByteIndex:
-    """Templates interleaved so that one instruction meets 8 bytes of each of 8 templates."""
+    """Templates interleaved so that one instruction meets 8 bytes of each of several."""
 
     def __init__(self, templates: np.ndarray) -> None:
         self.size = len(templates)
-        rows = np.pad(padded(templates, WIDTH), [(0, -self.size % _STRIPE), (0, 0)])
-        # Four groups of 8 sums are merged into 32 sums of 16 bits, so group g holds every fourth.
-        groups = rows.reshape(-1, 8, 4, _WORDS, 8).transpose(0, 2, 3, 1, 4)
-        self._groups = padded(groups.reshape(-1, _WORDS, 64), 64)
+        rows = np.pad(padded(templates, 8), [(0, -self.size % 128), (0, 0)])
+        groups = rows.reshape(len(rows) // _GROUP, _GROUP, -1, 8).swapaxes(1, 2)
+        self._groups = padded(groups.reshape(len(groups), -1, _GROUP_BYTES), _GROUP_BYTES)
 
     def nearest(self, queries: np.ndarray, count: int) -> np.ndarray:
         """The `count` nearest templates of each query, in index order. Ties go to the earlier."""
         found = np.empty((len(queries), min(count, self.size)), np.int32)
-        _search(padded(queries, WIDTH).view(np.uint64), self._groups, self.size, found)
+        distances = aligned_zeros((_BATCH, _GROUP * len(self._groups)), np.uint16)
+        _search(padded(queries, 8).view(np.uint64), self._groups, self.size, distances, found)
         return found
 
 
 @kernel
-def _search(queries: np.ndarray, groups: np.ndarray, size: int, found: np.ndarray) -> None:
-    padded_size = 8 * len(groups)
-    distances = np.empty((_BATCH, padded_size), np.uint16)
+def _search(
+    queries: np.ndarray, groups: np.ndarray, size: int, distances: np.ndarray, found: np.ndarray
+) -> None:
+    padded_size = distances.shape[1]
     shortlist = np.empty(padded_size + 64, np.int64)
     nearness = np.empty(padded_size + 64, np.uint16)
     for first in range(0, len(queries), _BATCH):
-        batch = min(_BATCH, len(queries) - first)
+        batch = queries[first : first + _BATCH]
         for stripe in range(0, size, _STRIPE):
-            for q in range(batch):
-                query = load(queries, (first + q, 0), _WORDS)
-                for start in range(stripe, min(stripe + _STRIPE, size), 32):
-                    merged = splat(np.uint64(0), 8)
-                    for g in range(4):
-                        merged |= _distances_to_group(query, groups, start // 8 + g) << 16 * g
-                    store(distances, (q, start), view(merged, np.uint16))
-        for q in range(batch):
+            _measure(batch, groups, stripe, min(stripe + _STRIPE, size), distances)
+        for q in range(len(batch)):
             for padding in range(size, padded_size):
-                distances[q, padding] = _FAR
+                distances[q, np.uint64(padding)] = _FAR
             _pick_nearest(distances[q], found[first + q], shortlist, nearness)
 
 
-@kernel(inline="always")
-def _distances_to_group(query: np.ndarray, groups: np.ndarray, group: int) -> np.ndarray:
-    sums = splat(np.uint64(0), 8)
-    for word in range(_WORDS):
-        repeated = view(splat(lane(query, word), 8), np.uint8)
-        sums += byte_distance(repeated, load(groups, (group, word, 0), 64))
-    return sums
+@kernel
+def _measure(
+    queries: np.ndarray, groups: np.ndarray, start: int, end: int, distances: np.ndarray
+) -> None:
+    """Four queries at a time share each load of the templates."""
+    last = len(queries) - 1
+    for a in range(0, len(queries), 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        for template in range(start, end, _GROUP):
+            sa = sb = sc = sd = splat(np.uint64(0), _GROUP)
+            for word in range(queries.shape[1]):
+                group = load(groups, (template // _GROUP, word, 0), _GROUP_BYTES)
+                sa += byte_distance(group, view(splat(queries[a, word], _GROUP), np.uint8))
+                sb += byte_distance(group, view(splat(queries[b, word], _GROUP), np.uint8))
+                sc += byte_distance(group, view(splat(queries[c, word], _GROUP), np.uint8))
+                sd += byte_distance(group, view(splat(queries[d, word], _GROUP), np.uint8))
+            store(distances, (a, template), convert(sa, np.uint16))
+            store(distances, (b, template), convert(sb, np.uint16))
+            store(distances, (c, template), convert(sc, np.uint16))
+            store(distances, (d, template), convert(sd, np.uint16))
 
 
 @kernel

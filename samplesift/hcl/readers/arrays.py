@@ -106,7 +106,7 @@ def read_npz(path: Path, name: object, remedy: str = _RESAVE) -> dict[str, np.nd
         with ZipFile(path) as archive:
             check_expansion(archive, name)
         with np.load(path, allow_pickle=False) as arrays:
-            return {key: np.asarray(arrays[key]) for key in arrays}
+            return {key: _decodable(arrays[key]) for key in arrays}
 
 
 def labels_beside(file: File) -> File | None:
@@ -119,11 +119,19 @@ def _pick(arrays: dict[str, np.ndarray], keys: tuple[str, ...]) -> np.ndarray | 
     return next((array for key, array in arrays.items() if key.lower() in keys), None)
 
 
+def _decodable(stored: np.ndarray) -> np.ndarray:
+    """NumPy loads any bytes as text, and fails only when they are used."""
+    array = np.asarray(stored)
+    if array.dtype.kind == "U":
+        array.astype(array.dtype.newbyteorder("<")).tobytes().decode("utf-32-le")
+    return array
+
+
 def _read(file: File) -> np.ndarray:
     if file.suffix != ".npy":
         return _read_idx(file)
     with reading(file.name, _RESAVE):
-        return np.asarray(np.lib.format.open_memmap(file.path, mode="r"))
+        return _decodable(np.lib.format.open_memmap(file.path, mode="r"))
 
 
 def _read_idx(file: File) -> np.ndarray:

@@ -21,7 +21,8 @@ MAX_ARCHIVE = 64 << 30
 RUN_MARK = ".samplesift"
 """A folder that holds this is a run folder: its pictures are results, not samples."""
 
-_CLUTTER = re.compile(r"(^|/)(\.|__MACOSX/|Thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
+_CLUTTER = re.compile(r"(^|/)($|\.|__MACOSX\b|Thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
+"""Matches hidden files, what operating systems leave behind, and a zip's entries for folders."""
 
 
 class File(NamedTuple):
@@ -72,7 +73,7 @@ def list_files(path: Path, name: str) -> list[File]:
         files = [
             File(f"{name}/{_composed(member.filename)}".replace("\\", "/"), str(path), index)
             for index, member in enumerate(members)
-            if not member.is_dir() and not _CLUTTER.search(member.filename.removeprefix("./"))
+            if not _CLUTTER.search(member.filename.replace("\\", "/").removeprefix("./"))
         ]
     else:
         return [File(name, str(path))]
@@ -101,7 +102,7 @@ def _walk(folder: str, prefix: str, seen: set[Path]) -> Iterator[File]:
         name = prefix + _composed(entry.name)
         if not entry.is_dir():
             yield File(name, entry.path)
-        elif entry.name != "__MACOSX" and not Path(entry.path, RUN_MARK).exists():
+        elif not Path(entry.path, RUN_MARK).exists():
             real = Path(entry.path).resolve()
             if real not in seen:  # a link may lead back up
                 yield from _walk(entry.path, f"{name}/", seen | {real})
