@@ -1,0 +1,103 @@
+"""What the handwriting benchmarks share: timing, tables and data."""
+
+import os
+import subprocess
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from samplesift.experiment.config import load_config
+from samplesift.experiment.sources import find_files, open_source
+from samplesift.experiment.splitting import narrow
+
+CONFIGS = Path(__file__).parents[1] / "configs"
+THREADS = 2
+
+
+class Images(NamedTuple):
+    pixels: np.ndarray
+    labels: np.ndarray
+    writers: np.ndarray | None
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+
+
+def timed(work: Callable[..., Any], *args: Any, **options: Any) -> tuple[float, Any]:
+    started = time.perf_counter()
+    result = work(*args, **options)
+    return time.perf_counter() - started, result
+
+
+def best_time(work: Callable[..., Any], *args: Any, repeats: int = 3) -> float:
+    return min(timed(work, *args)[0] for _ in range(repeats))
+
+
+def traced(work: Callable[..., Any], *args: Any) -> float:
+    """The peak of what `work` allocates through Python and NumPy, in megabytes."""
+    tracemalloc.start()
+    work(*args)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 2**20
+
+
+_WATCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def process(*command: object, **environment: str) -> Cost:
+    """Wall time and peak memory of a whole process.
+
+    A small watcher starts it, since a child's peak counts what its parent held when it forked.
+    """
+    watcher = [sys.executable, "-c", _WATCHER, *map(str, command)]
+    seconds, peak = subprocess.check_output(watcher, env=os.environ | environment).split()
+    return Cost(float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def command(*args: object, **environment: str) -> Cost:
+    return process(Path(sys.executable).with_name("samplesift"), *args, **environment)
+
+
+def show(title: str, columns: list[str], rows: Iterable[list[str]]) -> None:
+    lines = (f"| {' | '.join(cells)} |" for cells in [columns, ["---"] * len(columns), *rows])
+    print(title, "", *lines, "", sep="\n", flush=True)
+
+
+def load_images(config_name: str, data: Path) -> tuple[Images, Images]:
+    """The training and the test images of a shipped config."""
+    config = load_config(CONFIGS / config_name, [f"root={data}"])
+    splits = []
+    for settings in (config.data.train, config.data.test):
+        source = narrow(open_source(find_files(settings, config), settings), settings, config)
+        loaded = [block.load() for block in source.blocks()]
+        pixels = np.concatenate([scans.pixels.reshape(-1, *scans.shapes[0]) for scans in loaded])
+        catalogue = source.catalogue
+        splits.append(
+            Images(pixels, catalogue.labels, catalogue.writer if len(catalogue.writers) else None)
+        )
+    return splits[0], splits[1]
+
+
+def swap_labels(labels: np.ndarray, share: float, seed: int) -> np.ndarray:
+    """Give a random share of the samples another class's label."""
+    rng = np.random.default_rng(seed)
+    classes, codes = np.unique(labels, return_inverse=True)
+    rows = rng.choice(len(codes), round(share * len(codes)), replace=False)
+    codes[rows] += rng.integers(1, len(classes), len(rows))
+    return classes[codes % len(classes)]

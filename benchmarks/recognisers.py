@@ -1,0 +1,85 @@
+"""Every recogniser beside HOG with an RBF SVM, from images in memory to labels.
+
+Run as `python -m benchmarks.recognisers DATA_DIR`.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from sklearn.svm import SVC
+
+from benchmarks import peers
+from benchmarks.harness import THREADS, Images, load_images, show, timed
+from samplesift import threads
+from samplesift.experiment.extraction import count_copies
+from samplesift.hcl.extractor import NORMALISATIONS, Extractor
+from samplesift.hcl.glyphs import Features, Scans
+from samplesift.hcl.models.recogniser import KINDS, Recogniser
+from samplesift.hcl.models.training import Recipe, TrainingSet
+
+Predict = Callable[[np.ndarray], np.ndarray]
+
+
+def ours(features: str, kind: str, train: Images) -> Predict:
+    extractor = Extractor(features, NORMALISATIONS[features][0])
+
+    def extract(pixels: np.ndarray) -> Features:
+        parts = threads.each(
+            lambda s: extractor(Scans.of(pixels[s])), threads.blocks(len(pixels), 256)
+        )
+        return Features(
+            *(None if p[0] is None else np.concatenate(p) for p in zip(*parts, strict=True))
+        )
+
+    def distort(span: slice) -> np.ndarray:
+        copies = count_copies(None, len(train.pixels))
+        return extractor.distorted(Scans.of(train.pixels[span]), copies, [0, span.start])
+
+    distorted = None
+    if (features, kind) == ("gradient", "mqdf"):
+        distorted = np.concatenate(threads.each(distort, threads.blocks(len(train.pixels), 256)))
+    classes, codes = np.unique(train.labels, return_inverse=True)
+    with threads.serial_blas():
+        training = TrainingSet.of(extract(train.pixels), codes, train.writers, distorted)
+        model = Recogniser.fit(training, Recipe(kind))
+    return lambda pixels: classes[model.rank(extract(pixels)).predicted]
+
+
+def hog_svm(train: Images) -> Predict:
+    """libsvm trains on one thread; its predictions are shared out."""
+    model = SVC(C=10, cache_size=2000).fit(peers.hog(train.pixels), train.labels)
+    return lambda pixels: np.concatenate(
+        threads.each(model.predict, np.array_split(peers.hog(pixels), 8))
+    )
+
+
+def main(data: Path) -> None:
+    methods = {f"{f}, {k}": partial(ours, f, k) for f in ("directional", "gradient") for k in KINDS}
+    rows = {name: [name] for name in [*methods, "HOG, RBF SVM"]}
+    for config in ("chinese-mnist.yaml", "mnist.yaml"):
+        train, test = load_images(config, data)
+        for method in methods.values():  # compiles
+            method(Images(train.pixels[:500], train.labels[:500], None))(test.pixels[:9])
+        for name, method in (methods | {"HOG, RBF SVM": hog_svm}).items():
+            training, predict = timed(method, train)
+            testing, predicted = timed(predict, test.pixels)
+            accuracy = np.mean(predicted == test.labels)
+            rows[name] += [
+                f"{100 * accuracy:.2f}",
+                f"{training:.2f}",
+                f"{len(predicted) / testing:,.0f}",
+            ]
+    measures = ["training, s", "images/s"]
+    show(
+        "Test accuracy in %",
+        ["recogniser", "Chinese MNIST", *measures, "MNIST", *measures],
+        rows.values(),
+    )
+
+
+if __name__ == "__main__":
+    with threads.limit(THREADS):
+        main(Path(sys.argv[1]))
