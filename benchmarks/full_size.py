@@ -23,7 +23,13 @@ def run(
     split = [f"data.train.writers=1-{cut}", f"data.test.writers={cut + 1}-{writers}"]
     sets = [
         f"--set={change}"
-        for change in (f"root={folder}", *split, "select.methods=[a,b,c]", *changes)
+        for change in (
+            f"root={folder}",
+            *split,
+            "select.methods=[a,b,c]",
+            "select.unit=0.0666",
+            *changes,
+        )
     ]
     config = CONFIGS / "paper-scale.yaml"
     return command(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samplesift.errors import InputError
-from samplesift.experiment.schema.config import Config
+from samplesift.experiment.schema.config import Config, source_name
 from samplesift.experiment.schema.samples import SourceSettings
 from samplesift.hcl.readers import arrays, casia, hcl, images
 from samplesift.hcl.readers.decode import is_image
@@ -40,21 +40,17 @@ class Found(NamedTuple):
         return tuple(dict.fromkeys(file.path for file in files))
 
 
-def source_name(path: str) -> str:
-    return Path(path.replace("\\", "/")).as_posix()
-
-
 def find_files(settings: SourceSettings, config: Config) -> Found:
     path, name = config.locate(settings.path), source_name(settings.path)
     if path.resolve() == config.out:
         raise InputError(f"{name}: results cannot go among the samples. Choose another --out.")
-    files = list_files(path, name)
+    files = config.files_at(settings.path)
     if path.is_dir() or path.suffix.lower() == ".zip" or _kind(files[0]):
         return _sort_out(files, name)
     if arrays.is_array(files[0]):
         if settings.labels is None:
             return Found("array", files, arrays.labels_beside(files[0]))
-        listed = list_files(config.locate(settings.labels), source_name(settings.labels))
+        listed = config.files_at(settings.labels)
         if len(listed) != 1:
             raise InputError(f"{settings.labels}: `labels` must name one file.")
         return Found("array", files, listed[0])
@@ -67,7 +63,8 @@ def find_files(settings: SourceSettings, config: Config) -> Found:
 
 
 def _kind(file: File) -> str | None:
-    return file.suffix if file.suffix in _PER_WRITER else "images" if is_image(file) else None
+    suffix = file.suffix
+    return suffix if suffix in _PER_WRITER else "images" if is_image(suffix) else None
 
 
 def _sort_out(files: list[File], name: str) -> Found:
@@ -133,5 +130,5 @@ def _open_images(found: Found, settings: SourceSettings, labelled: bool) -> Part
 def reopen(settings: SourceSettings, config: Config, files: np.ndarray) -> Source:
     """A source cut down to the named files, which is quick however large the whole is."""
     found, wanted = find_files(settings, config), set(files.tolist())
-    few = found._replace(files=[f for f in found.files if f.name in wanted], passed_over=())
-    return open_source(few._replace(writers=None), settings, labelled=False)
+    few = [file for file in found.files if file.name in wanted]
+    return open_source(found._replace(files=few, writers=None, passed_over=()), settings, False)

@@ -40,13 +40,13 @@ def read_image_list(file: File, settings: SourceSettings) -> ImageList | None:
     options = settings.model_dump(include={"header", "encoding", "sheet"})
     frame = read_frame(file.path, **options)
     last_row = {name: str(cells[-1].as_py()).strip() for name, cells in frame.columns.items()}
-    paths = next((name for name, cell in last_row.items() if is_image(File(cell, ""))), None)
+    paths = next((name for name, cell in last_row.items() if is_image(cell)), None)
     if paths is None or len(frame.columns) > _WIDEST_LIST:
         return None
     # Among columns of text, only the first path can tell a header from a sample.
     position = list(frame.columns).index(paths)
     first = paths if frame.named else _texts(frame, paths)[0]
-    if is_image(File(first, "")) == frame.named:
+    if is_image(first) == frame.named:
         options["header"] = not frame.named
         frame = read_frame(file.path, **options)
         paths = list(frame.columns)[position]

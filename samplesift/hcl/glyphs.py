@@ -54,9 +54,10 @@ Samples = Scans | Bitmaps | Features
 def to_bytes(images: np.ndarray) -> np.ndarray:
     """A stack of images of any number type as bytes, each by its own range: 0 to 1, 0 to 255,
     0 to a higher power of two, or else from its least value to its greatest."""
-    high = images.max(axis=(1, 2), keepdims=True).astype(np.float64)
-    if images.dtype == np.uint8 and not (high == 1).any():
+    high = images.max(axis=(1, 2), keepdims=True)
+    if images.dtype == np.uint8 and 1 not in high.ravel().tolist():
         return images
+    high = high.astype(np.float64)
     low = np.minimum(images.min(axis=(1, 2), keepdims=True).astype(np.float64), 0)
     with np.errstate(all="ignore"):  # an image with NaN or infinity becomes a blank
         full = np.where(high <= 1, 1, np.maximum(2 ** np.ceil(np.log2(high + 1)) - 1, 255))

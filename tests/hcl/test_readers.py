@@ -4,6 +4,7 @@ import gzip
 import io
 import struct
 import zipfile
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from samplesift.experiment.schema.config import Config
 from samplesift.experiment.schema.samples import SourceSettings
 from samplesift.experiment.sources import find_files, open_source
 from samplesift.hcl.extractor import Extractor
-from samplesift.hcl.readers import images
+from samplesift.hcl.readers import decoders
 from samplesift.hcl.readers.decode import to_grey
 from tests.made import glyphs, scan
 
@@ -209,7 +210,8 @@ def test_chinese_folder_names_are_read_and_clutter_is_not(tmp_path, names, caplo
 def test_worker_processes_decode_what_one_thread_does(project, monkeypatch):
     folder = project.use_scans().folder / "scans"
     alone = read(folder)[1]
-    monkeypatch.setattr(images, "_WORTH_PROCESSES", 1)
+    monkeypatch.setattr(decoders, "_WORTH_PROCESSES", 1)
+    monkeypatch.setattr(decoders, "Lock", lambda: Mock(**{"acquire.return_value": False}))  # busy
     with threads.limit(2):
         shared = read(folder)[1]
     assert all(np.array_equal(a.pixels, b.pixels) for a, b in zip(alone, shared, strict=True))

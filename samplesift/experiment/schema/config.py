@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from samplesift.experiment.schema.base import OneOrMore
 from samplesift.experiment.schema.recognition import (
@@ -14,6 +14,12 @@ from samplesift.experiment.schema.recognition import (
 )
 from samplesift.experiment.schema.samples import DataSettings, FeatureSettings
 from samplesift.experiment.schema.tables import TableSettings
+from samplesift.hcl.readers.files import File, list_files
+
+
+def source_name(path: str) -> str:
+    """An input path as results name it: with forward slashes, whichever were typed."""
+    return Path(path.replace("\\", "/")).as_posix()
 
 
 class Config(TableSettings):
@@ -41,9 +47,17 @@ class Config(TableSettings):
     """Values to try for any keys, as in `{model.kind: [templates, mqdf], seed: [0, 1]}`. Every
     combination is run."""
 
+    _listings: dict[str, list[File]] = PrivateAttr(default_factory=dict)
+
+    def files_at(self, path: str) -> list[File]:
+        """An input's files, listed once: a run reads the very files that it has digested."""
+        if path not in self._listings:
+            self._listings[path] = list_files(self.locate(path), source_name(path))
+        return self._listings[path]
+
     def locate(self, path: str) -> Path:
         """Where an input path leads."""
-        return self.root / Path(path.replace("\\", "/")).expanduser()
+        return self.root / Path(source_name(path)).expanduser()
 
     @property
     def stages(self) -> list[str]:

@@ -14,6 +14,7 @@ from samplesift.jit import kernel
 MOST_EPOCHS = 30
 
 _PATIENCE = 3
+_EPOCHS_A_RANKING = 2  # rivals change slowly, and ranking is most of the work
 _RATE = 0.05
 _SHARPNESS = 6.0
 
@@ -38,8 +39,9 @@ def _epochs(training: TrainingSet, recipe: Recipe) -> Iterator[Templates]:
     vectors.flags.writeable = False
     for epoch in count():
         yield templates
-        ranking = rank_rows(templates.rank, training.features, training.rows)
-        to_own, to_rival, rivals = ranking.contest(training.labels)
+        if epoch % _EPOCHS_A_RANKING == 0:
+            ranking = rank_rows(templates.rank, training.features, training.rows)
+            to_own, to_rival, rivals = ranking.contest(training.labels)
         if not epoch:  # the sigmoid is fitted to the margins, which are narrower on harder data
             power = 2 if templates.euclidean else 1
             margins = (to_own**power - to_rival**power) / (to_own**power + to_rival**power + 1e-30)

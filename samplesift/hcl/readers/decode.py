@@ -28,8 +28,9 @@ def _formats_to_try() -> list[str]:
     return list(dict.fromkeys(["PNG", "JPEG", "BMP", "TIFF", *_formats().values()]))
 
 
-def is_image(file: File) -> bool:
-    return file.suffix in (".png", ".jpg") or file.suffix in _formats()
+def is_image(name: str) -> bool:
+    suffix = "." + name.rpartition(".")[2].lower()
+    return "." in name and (suffix in (".png", ".jpg") or suffix in _formats())
 
 
 def decode_all(files: list[File]) -> list[np.ndarray | InputError]:

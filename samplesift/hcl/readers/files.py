@@ -1,5 +1,8 @@
 """Files in folders and in zip archives, looked at alike."""
 
+# Making a Path takes as long as reading a small image, so paths here are text.
+# ruff: noqa: PTH116, PTH123
+
 import os
 import re
 import unicodedata
@@ -31,6 +34,8 @@ class File(NamedTuple):
     path: str
     """The file itself, or the archive that holds it."""
     member: int | None = None
+    stamp: int = 0
+    """When the archive was last changed, so that no cache serves an older one."""
 
     @property
     def suffix(self) -> str:
@@ -42,23 +47,23 @@ class File(NamedTuple):
 
     def size(self) -> int:
         if self.member is None:
-            return Path(self.path).stat().st_size
-        return _archive(self.path).filelist[self.member].file_size
+            return os.stat(self.path).st_size
+        return _archive(self.path, self.stamp).filelist[self.member].file_size
 
     def read(self, most: int = -1) -> bytes:
         with reading(self.name, "Copy or download it again."):
             if self.member is None:
-                with Path(self.path).open("rb") as file:
+                with open(self.path, "rb", buffering=0) as file:
                     return file.read(most)
-            archive = _archive(self.path)
+            archive = _archive(self.path, self.stamp)
             with archive.open(archive.filelist[self.member]) as member:
                 return member.read(most if most >= 0 else self.size())
 
     def content(self) -> np.ndarray:
         """All its bytes, mapped rather than read where that is possible."""
-        if self.member is None and self.size():
-            return np.asarray(np.memmap(self.path, mode="r"))
-        return _unpacked(self, _stamp(self.path))
+        if self.member is not None:
+            return _unpacked(self)
+        return np.asarray(np.memmap(self.path, mode="r")) if self.size() else np.empty(0, np.uint8)
 
 
 def list_files(path: Path, name: str) -> list[File]:
@@ -69,18 +74,19 @@ def list_files(path: Path, name: str) -> list[File]:
         files = list(_walk(str(path), "" if name == "." else f"{name}/", {path.resolve()}))
     elif path.suffix.lower() == ".zip":
         with reading(name, "Copy or download the archive again."):
-            members = _archive(str(path)).filelist
+            members = _archive(str(path), stamp := path.stat().st_mtime_ns).filelist
         files = [
-            File(f"{name}/{_composed(member.filename)}".replace("\\", "/"), str(path), index)
+            File(f"{name}/{_composed(member.filename)}".replace("\\", "/"), str(path), index, stamp)
             for index, member in enumerate(members)
             if not _CLUTTER.search(member.filename.replace("\\", "/").removeprefix("./"))
         ]
     else:
         return [File(name, str(path))]
-    return sorted(files, key=lambda file: natural_order(file.name))
+    return sorted(files, key=lambda file: [*map(_padded_numbers, file.name.split("/"))])
 
 
-def natural_order(text: str) -> str:
+@lru_cache(maxsize=1 << 14)
+def _padded_numbers(text: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text)
 
 
@@ -97,7 +103,7 @@ def check_expansion(archive: ZipFile, name: object) -> None:
 
 def _walk(folder: str, prefix: str, seen: set[Path]) -> Iterator[File]:
     with os.scandir(folder) as scan:
-        entries = sorted((e for e in scan if not _CLUTTER.search(e.name)), key=lambda e: e.name)
+        entries = sorted((e for e in scan if not _CLUTTER.match(e.name)), key=lambda e: e.name)
     for entry in entries:
         name = prefix + _composed(entry.name)
         if not entry.is_dir():
@@ -115,17 +121,8 @@ def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _stamp(path: str) -> tuple[int, int]:
-    status = Path(path).stat()
-    return status.st_mtime_ns, status.st_size
-
-
-def _archive(path: str) -> ZipFile:
-    return _open_archive(path, _stamp(path))
-
-
 @lru_cache(maxsize=16)
-def _open_archive(path: str, stamp: tuple[int, int]) -> ZipFile:
+def _archive(path: str, stamp: int) -> ZipFile:
     """Kept open, since reading an archive's directory costs far more than reading a member."""
     try:
         archive = ZipFile(path, metadata_encoding="utf-8")
@@ -136,5 +133,5 @@ def _open_archive(path: str, stamp: tuple[int, int]) -> ZipFile:
 
 
 @lru_cache(maxsize=2)
-def _unpacked(file: File, stamp: tuple[int, int]) -> np.ndarray:
+def _unpacked(file: File) -> np.ndarray:
     return np.frombuffer(file.read(), np.uint8)

@@ -5,15 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from samplesift import threads
 from samplesift.errors import InputError
 from samplesift.hcl.glyphs import Ink, Scans
-from samplesift.hcl.readers.decode import decode_all
+from samplesift.hcl.readers.decoders import parallel_decoder
 from samplesift.hcl.readers.files import File
 from samplesift.hcl.readers.source import Part
 from samplesift.progress import log
 
-_WORTH_PROCESSES = 4000  # Pillow holds the GIL for most of a small image, so threads gain nothing
 _FIELDS = {"{label}": "(?P<label>[^/]+?)", "{writer}": "(?P<writer>[^/]+?)", "{}": "[^/]*?"}
 
 
@@ -25,11 +23,11 @@ def open_images(
     skip_unreadable: bool,
 ) -> Part:
     """With `skip_unreadable`, a file that cannot be decoded loads as a blank, with a notice."""
-    workers = threads.count() if len(files) >= _WORTH_PROCESSES else 1
+    decode = parallel_decoder(files)
 
     def load(rows: np.ndarray) -> Scans:
         images = []
-        for decoded in _decode([files[row] for row in rows], workers):
+        for decoded in decode([files[row] for row in rows]):
             if isinstance(decoded, InputError):
                 if not skip_unreadable:
                     raise decoded
@@ -43,14 +41,6 @@ def open_images(
     return Part(
         names, np.array(labels), load, None if writers is None else np.array(writers), block
     )
-
-
-def _decode(files: list[File], workers: int) -> list[np.ndarray | InputError]:
-    if workers == 1:
-        return decode_all(files)
-    from joblib.externals.loky import get_reusable_executor
-
-    return get_reusable_executor(workers, timeout=2).submit(decode_all, files).result()
 
 
 def label_by_folder(files: Sequence[File], source: str) -> list[str]:
