@@ -27,9 +27,11 @@ from samplesift.simd import (
 
 _INK_CODES = {"auto": 0, "dark": 1, "light": 2}
 _THRESHOLDS = 8  # tried by Otsu's criterion, evenly spaced between the darkest and lightest pixel
-_GRAIN = 0.08  # of the contrast: anything fainter is paper
-_EDGE = 0.35  # of the contrast: anything stronger counts when cropping
+# Shares of the contrast. Clean paper gets the first; grainy paper gets more, up to the second.
+_PAPER = 0.06, 0.2  # anything fainter is paper
+_EDGE = 0.2, 0.5  # anything stronger counts when cropping
 _DUST = 0.005  # of the ink: a detached outer blot smaller than this is cropped away
+_BLANK = 0.0, 0.0, 0.0, 0.0, 0.0
 _CENTRES = np.arange(SIDE, dtype=np.float32) + 0.5
 
 
@@ -56,7 +58,7 @@ def _draw_all(
     for i in range(len(starts)):
         height, width = shapes[i, 0], shapes[i, 1]
         scan = pixels[starts[i] : starts[i] + height * width]
-        dark, light, dark_share = _two_levels(scan)
+        low, dark, light, high, dark_share = _levels(scan)
         if dark == light:
             continue
         dark_ink = ink == 1 or (
@@ -64,13 +66,16 @@ def _draw_all(
         )
         paper, contrast = (255 - light if dark_ink else dark), light - dark
         page = _light_on_dark(scan, width, 255 if dark_ink else 0)
-        box = _ink_box(page, int(paper + _EDGE * contrast))
-        _draw(page, box, np.float32(paper + _GRAIN * contrast), size, canvases[i])
+        # Paper strays as far towards the ink as it does away from it.
+        grain = (high - light if dark_ink else dark - low) / contrast
+        box = _ink_box(page, int(paper + contrast * min(max(grain, _EDGE[0]), _EDGE[1])))
+        floor = paper + contrast * min(max(grain / 2, _PAPER[0]), _PAPER[1])
+        _draw(page, box, np.float32(floor), size, canvases[i])
 
 
 @kernel
-def _two_levels(scan: np.ndarray) -> tuple[float, float, float]:
-    """The mean dark and light level, and the share of dark pixels. Equal levels mean a blank."""
+def _levels(scan: np.ndarray) -> tuple[float, float, float, float, float]:
+    """The lowest, mean dark, mean light and highest level, and the share of dark pixels."""
     whole = len(scan) - len(scan) % 64
     lows, highs, sums = splat(scan[0], 64), splat(scan[0], 64), splat(np.uint64(0), 8)
     for at in range(0, whole, 64):
@@ -81,7 +86,7 @@ def _two_levels(scan: np.ndarray) -> tuple[float, float, float]:
     for at in range(whole, len(scan)):
         low, high, everything = min(low, scan[at]), max(high, scan[at]), everything + scan[at]
     if high - low < 8:
-        return 0.0, 0.0, 0.0
+        return _BLANK
 
     best, levels = -1.0, (0.0, 0.0, 0.0)
     for step in range(1, _THRESHOLDS + 1):
@@ -104,8 +109,8 @@ def _two_levels(scan: np.ndarray) -> tuple[float, float, float]:
     # Bare paper has grain: it splits into two close levels, with pixels far beyond them both.
     contrast = levels[1] - levels[0]
     if contrast < 24 and min(levels[0] - low, high - levels[1]) > 0.6 * contrast:
-        return 0.0, 0.0, 0.0
-    return levels
+        return _BLANK
+    return float(low), levels[0], levels[1], float(high), levels[2]
 
 
 @kernel

@@ -114,3 +114,16 @@ def test_a_tightly_cropped_thick_stroke_keeps_its_polarity():
     y, x = np.ogrid[-1:1:12j, -1:1:70j]
     stroke = np.where(x**2 + y**2 < 1, 0, 255).astype(np.uint8)  # mostly ink
     assert to_canvas(Scans.of([stroke, 255 - stroke]))[:, 32, 32].min() > 200
+
+
+def test_a_faint_stroke_is_not_cropped_away():
+    page = np.full((60, 60), 255, np.uint8)
+    page[15:18, 20:40], page[40:43, 10:50] = 185, 0
+    assert to_canvas(Scans.of([page]))[0, :16].max() > 40
+
+
+def test_grainy_paper_does_not_move_the_crop(rng):
+    page = np.pad(scan(glyphs(1, 8)[0, 0]), 60, constant_values=255) // 2 + 60
+    grainy = rng.normal(page, 10).clip(0, 255).astype(np.uint8)
+    clean, noisy = to_canvas(Scans.of([page, grainy])) >= bitmaps.INK_LEVEL
+    assert (clean != noisy).mean() < 0.01
