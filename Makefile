@@ -9,6 +9,8 @@ REPRODUCED := chinese-mnist best mnist mnist-reject uci
 KERNEL_TESTS := tests/hcl/test_features.py tests/hcl/test_models.py tests/hcl/test_synth.py \
 	tests/imbalance/test_trees.py
 AS_AVX2 := NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=+avx2,+fma,+bmi,+bmi2,+popcnt,+lzcnt
+# The benchmarks give ourselves and each peer two threads.
+BENCH := OMP_NUM_THREADS=2 OPENBLAS_NUM_THREADS=2 $(BIN)/python -m
 HAS_AVX2 := $(shell grep -qs avx2 /proc/cpuinfo && echo yes)
 
 .PHONY: demo test lint reproduce paper-scale bench bench-data $(REPRODUCED)
@@ -38,16 +40,16 @@ paper-scale: $(VENV)/.installed
 	$(BIN)/samplesift run configs/paper-scale.yaml
 
 bench: $(VENV)/.installed-bench
-	$(BIN)/python -m benchmarks.kernels
-	$(if $(HAS_AVX2),$(AS_AVX2) FAISS_OPT_LEVEL=avx2 FAISS_SIMD_LEVEL=AVX2 $(BIN)/python -m benchmarks.kernels)
-	$(BIN)/python -m benchmarks.full_size
-	$(BIN)/python -m benchmarks.commands
+	$(BENCH) benchmarks.kernels
+	$(if $(HAS_AVX2),$(AS_AVX2) FAISS_OPT_LEVEL=avx2 FAISS_SIMD_LEVEL=AVX2 $(BENCH) benchmarks.kernels)
+	$(BENCH) benchmarks.full_size
+	$(BENCH) benchmarks.commands
 	@if test -d "$(DATA)/uci"; then $(MAKE) bench-data; \
 	else echo "Skipped the benchmarks on real data: set DATA to its folder."; fi
 
 bench-data: $(VENV)/.installed-bench
 	for name in boosting recognisers audit selection large_tables; do \
-		$(BIN)/python -m benchmarks.$$name "$(DATA)" || exit 1; done
+		$(BENCH) benchmarks.$$name "$(DATA)" || exit 1; done
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

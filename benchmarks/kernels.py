@@ -4,6 +4,7 @@ Run as `python -m benchmarks.kernels`.
 """
 
 import numpy as np
+from sklearn.neighbors import NearestNeighbors
 
 from benchmarks import peers
 from benchmarks.harness import THREADS, best_time, show
@@ -48,6 +49,8 @@ def main() -> None:
     exact = peers.flat_index(some.features.fine, city_block=False)
     faiss = best_time(theirs.search, test.coarse.astype(np.float32), 30) / count
     faiss_exact = best_time(exact.search, queries.fine.astype(np.float32), 2) / 8192
+    brute = NearestNeighbors(n_neighbors=2, algorithm="brute").fit(some.features.fine.astype("f4"))
+    sklearn = best_time(brute.kneighbors, queries.fine.astype(np.float32)) / 8192
     hog = best_time(peers.hog, images) / count
     directional, gradient = DirectionalFeatures(n_jobs=THREADS), GradientFeatures(n_jobs=THREADS)
     jobs = [
@@ -75,6 +78,7 @@ def main() -> None:
             "faiss, L2",
             faiss_exact,
         ),
+        ("the same", lambda: neighbours.rank(queries), 8192, "scikit-learn", sklearn),
     ]
     rows = []
     for name, work, samples, peer, their_time in jobs:

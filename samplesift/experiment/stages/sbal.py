@@ -1,7 +1,6 @@
 """Compare methods for imbalanced tables under cross-validation."""
 
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from samplesift.experiment.comparison.wording import describe
@@ -29,11 +28,9 @@ def run(job: Job) -> Summary:
 
 
 def headline(summary: Summary) -> dict[str, float | None]:
-    """Each method's mean over the data sets; None if it failed on one of them."""
-    metric, datasets = summary["metric"], summary["results"].values()
+    metric = summary["metric"]
     return {
-        f"{method} {metric}": fmean(results[method][metric] for results in datasets)
-        if all(method in results for results in datasets)
-        else None
-        for method in dict.fromkeys(method for results in datasets for method in results)
+        f"results.{dataset}.{method}.{metric}": figures[metric]
+        for dataset, results in summary["results"].items()
+        for method, figures in results.items()
     }

@@ -43,7 +43,8 @@ def read_features(frame: Frame, names: Iterable[str], keep: Collection[str]) -> 
                 left_out[reason].append(name)
             continue
         columns[name] = values
-        if _ID_NAME.fullmatch(name) and name not in keep:
+        measured = numbers is not None and (numbers % 1 > 0).any()  # as a price index is
+        if _ID_NAME.fullmatch(name) and name not in keep and not measured:
             frame.notice(
                 f"column '{name}' is used as a feature. If it says whose row this is, "
                 "name it as `group`; if it means nothing, list it under `ignore`."
