@@ -25,7 +25,7 @@ def check_choice(name: str, value: object, choices: Any) -> None:
 
 
 @contextmanager
-def reading(name: object, remedy: str) -> Iterator[None]:
+def reading(name: object, remedy: str = "") -> Iterator[None]:
     """Turn whatever a library's parser raises on a damaged file into an `InputError`."""
     try:
         yield
@@ -33,7 +33,7 @@ def reading(name: object, remedy: str) -> Iterator[None]:
         raise
     except Exception as error:  # parsers document no closed set of exceptions
         cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
-        raise InputError(f"{name}: cannot be read ({cause}). {remedy}") from error
+        raise InputError(f"{name}: cannot be read ({cause}). {remedy}".strip()) from error
 
 
 def check_format(name: object, found: object, newest: int) -> None:

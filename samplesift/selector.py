@@ -7,13 +7,13 @@ from typing import Any, Literal, Self
 import numpy as np
 from sklearn import clone
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_consistent_length, check_random_state, check_scalar
+from sklearn.utils import check_consistent_length, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from samplesift import threads
 from samplesift.errors import InputError, check_choice
-from samplesift.hcl.classifiers import TemplateClassifier
+from samplesift.hcl.classifiers import TemplateClassifier, seed_of
 from samplesift.ranking import Ranking, Recognise
 from samplesift.selection.audit import find_suspects
 from samplesift.selection.confidence import confidence
@@ -138,12 +138,8 @@ class ConfidenceSelector(BaseEstimator):
         for name, kind in (("unit", Real), ("keep", Real), ("steps", Integral)):
             if (value := getattr(self, name)) is not None:
                 check_scalar(value, name, kind, min_val=0, include_boundaries="neither")
-        seed = self.random_state
-        if not isinstance(seed, Integral):
-            seed = check_random_state(seed).randint(2**31)
-        return Plan(
-            self.method, self.unit, self.steps, self.stop, self.keep, self.rerank, int(seed)
-        )
+        seed = seed_of(self.random_state)
+        return Plan(self.method, self.unit, self.steps, self.stop, self.keep, self.rerank, seed)
 
 
 def _take(data: Any, rows: np.ndarray) -> Any:

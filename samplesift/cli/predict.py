@@ -1,6 +1,5 @@
 import sys
 from pathlib import Path
-from typing import Literal
 
 import click
 
@@ -19,14 +18,11 @@ from samplesift.cli.console import console, jobs_option, json_option, quiet_opti
     help="How many further candidates to list.",
 )
 @click.option(
-    "--ink",
-    type=click.Choice(["auto", "dark", "light"]),
-    default="auto",
-    help="The ink's shade, if it should not be decided for each image.",
-)
-@click.option("--label", metavar="COLUMN", help="A table's column of labels, to be passed over.")
-@click.option(
-    "--skip-unreadable", is_flag=True, help="Mark blank and unreadable images instead of stopping."
+    "--set",
+    "changes",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="How to read the inputs: ink, unreadable, ignore, header, encoding, decimal or sheet.",
 )
 @jobs_option
 @quiet_option
@@ -35,9 +31,7 @@ def command(
     model: Path,
     inputs: tuple[Path, ...],
     alternatives: int,
-    ink: Literal["auto", "dark", "light"],
-    label: str | None,
-    skip_unreadable: bool,
+    changes: tuple[str, ...],
     jobs: int | None,
     quiet: bool,
     as_json: bool,
@@ -48,12 +42,13 @@ def command(
     `decision` are filled by a model that `reject` wrote.
 
     \b
-    Example:
+    Examples:
       samplesift predict runs/scans/reject/model.npz new-scans/ > labels.csv
+      samplesift predict model.npz new-scans/ --set unreadable=skip --json
     """
     with console(jobs, quiet):
         from samplesift.experiment.output import stream_csv, stream_json
         from samplesift.experiment.predict import predict
 
-        result = predict(model, [*map(str, inputs)], alternatives, ink, skip_unreadable, label)
+        result = predict(model, [*map(str, inputs)], alternatives, changes)
         (stream_json if as_json else stream_csv)(sys.stdout, *result)

@@ -13,7 +13,8 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from samplesift.errors import InputError
-from samplesift.experiment.schema.config import Config
+from samplesift.experiment.schema.config import Config, expand_home
+from samplesift.experiment.schema.samples import ReadingSettings
 from samplesift.experiment.schema.tables import TableSettings
 from samplesift.experiment.yaml_text import Document, Place
 
@@ -56,6 +57,14 @@ def table_config_text(config: Config) -> str:
     return yaml.safe_dump(places | tree | swept, sort_keys=False, allow_unicode=True)
 
 
+def reading_settings(changes: Sequence[str]) -> dict[str, Any]:
+    """What `predict --set` changes."""
+    tree: dict[str, Any] = {}
+    origins = _apply(tree, changes)
+    settings = validate(ReadingSettings, tree, Document("", "--set"), origins)
+    return settings.model_dump(exclude_unset=True)
+
+
 def variants(config: Config, origin: str = "sweep") -> list[Variant]:
     """Every combination of the sweep's values. A config with no sweep is its own one variant."""
     count = math.prod(map(len, config.sweep.values()))
@@ -83,6 +92,23 @@ def _resolve(
             f"{document.name}: a config is a YAML mapping with the key `data` or `datasets`. "
             "`samplesift init` writes one to start from."
         )
+    origins = _apply(tree, changes)
+    tree |= {key: {} for key in _SWITCHES if key in tree and tree[key] is None}
+    config = validate(Config, tree, document, origins)
+    own_out = config.out if "out" in config.model_fields_set else Path("runs", name)
+    places = {
+        "out": out or folder / expand_home(own_out),
+        "root": folder / expand_home(config.root),
+    }
+    with_places = {key: _absolute(path, document) for key, path in places.items()}
+    config = config.model_copy(update=with_places)
+    if config.sweep:
+        variants(config, document.where(("sweep",)))
+    return config
+
+
+def _apply(tree: dict[str, Any], changes: Sequence[str]) -> dict[Place, str]:
+    """Make each KEY=VALUE change, and note which one touched which place."""
     origins = {}
     for change in changes:
         key, equals, text = change.partition("=")
@@ -94,18 +120,7 @@ def _resolve(
         value = text if place[-1] == "pattern" else Document(text, origin).tree
         _assign(tree, key, _from_working_folder(place, value), origin)
         origins[place] = origin
-    tree |= {key: {} for key in _SWITCHES if key in tree and tree[key] is None}
-    config = validate(Config, tree, document, origins)
-    own_out = config.out if "out" in config.model_fields_set else Path("runs", name)
-    places = {
-        "out": out or folder / own_out.expanduser(),
-        "root": folder / config.root.expanduser(),
-    }
-    with_places = {key: _absolute(path, document) for key, path in places.items()}
-    config = config.model_copy(update=with_places)
-    if config.sweep:
-        variants(config, document.where(("sweep",)))
-    return config
+    return origins
 
 
 def _absolute(path: Path, document: Document) -> Path:
@@ -149,7 +164,7 @@ def _from_working_folder(place: Place, value: Any) -> Any:
         return {key: _from_working_folder((*place, key), item) for key, item in value.items()}
     if isinstance(value, list):
         return [_from_working_folder(place, item) for item in value]
-    return str(Path(value).expanduser().absolute()) if value and _is_path(place) else value
+    return str(expand_home(value).absolute()) if value and _is_path(place) else value
 
 
 def validate(

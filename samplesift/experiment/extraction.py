@@ -13,7 +13,8 @@ from samplesift.experiment.output import write_csv
 from samplesift.experiment.schema.config import Config
 from samplesift.experiment.schema.samples import SourceSettings
 from samplesift.hcl.extractor import NORMALISATIONS, Extractor
-from samplesift.hcl.glyphs import Features
+from samplesift.hcl.glyphs import Features, Samples
+from samplesift.hcl.readers.images import REMEDY
 from samplesift.hcl.readers.source import Block, Source, encode
 from samplesift.progress import log, track
 
@@ -44,24 +45,24 @@ def rename(source: Source, names: dict[str, str], must_match: bool) -> Source:
     return replace(source, catalogue=replace(source.catalogue, labels=renamed[codes]))
 
 
-def features_of(block: Block, source: Source, extractor: Extractor) -> tuple[Features, np.ndarray]:
-    """A block's features, and which of its images are blank."""
-    samples = block.load()
+def features_of(
+    samples: Samples, rows: slice, source: Source, settings: SourceSettings, extractor: Extractor
+) -> tuple[Features, np.ndarray]:
+    """The features of a source's loaded `rows`, and which of its images are blank."""
     if isinstance(samples, Features) != (extractor.kind == "ready"):
         kinds = ("images", "ready features")[:: 1 if extractor.kind == "ready" else -1]
         raise InputError(
-            f"{next(source.catalogue.sources(block.rows))}: holds {kinds[0]}, but the training "
+            f"{next(source.catalogue.sources(rows))}: holds {kinds[0]}, but the training "
             f"samples are {kinds[1]}. Give samples of the same kind."
         )
     features = extractor(samples)
     if isinstance(samples, Features):
         return features, np.zeros(len(features.fine), bool)
-    return features, features.fine.view(np.uint32).max(axis=1) == 0
-
-
-def blank_error(source: Source, block: Block, blank: np.ndarray, remedy: str) -> InputError:
-    name = next(source.catalogue.sources(np.flatnonzero(blank) + block.rows.start))
-    return InputError(f"{name}: is blank. Remove it, or {remedy}.")
+    blank = features.fine.view(np.uint32).max(axis=1) == 0
+    if blank.any() and settings.unreadable == "refuse":
+        name = next(source.catalogue.sources(np.flatnonzero(blank) + rows.start))
+        raise InputError(f"{name}: is blank. {REMEDY}")
+    return features, blank
 
 
 def extract_split(
@@ -76,9 +77,7 @@ def extract_split(
 
     def work(block: Block) -> tuple[dict[str, np.ndarray], np.ndarray]:
         samples = block.load()
-        features, blank = features_of(block._replace(load=lambda: samples), source, extractor)
-        if blank.any() and settings.unreadable == "refuse":
-            raise blank_error(source, block, blank, "set `unreadable: skip` on its source")
+        features, blank = features_of(samples, block.rows, source, settings, extractor)
         arrays = {name: part for name, part in features._asdict().items() if part is not None}
         if copies and not isinstance(samples, Features):
             arrays["distorted"] = extractor.distorted(samples, copies, [seed, block.rows.start])

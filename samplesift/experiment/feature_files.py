@@ -9,6 +9,7 @@ import numpy as np
 
 from samplesift.errors import InputError, reading
 from samplesift.experiment.manifest import Manifest, read_summary
+from samplesift.experiment.model_file import Reading
 from samplesift.experiment.output import Summary
 from samplesift.hcl.extractor import Extractor
 from samplesift.hcl.glyphs import Features
@@ -63,6 +64,7 @@ class Split(NamedTuple):
 @dataclass(frozen=True)
 class Extraction:
     extractor: Extractor
+    reading: Reading
     classes: np.ndarray
     train: Split
     test: Split | None
@@ -94,7 +96,15 @@ class Extraction:
             ):
                 raise InputError(f"{folder}: its feature files differ in shape. {_REMEDY}")
             extractor = Extractor(**summary["features"])
-            return cls(extractor, classes, train, test, distorted, summary["synthetic"])
+            return cls(
+                extractor,
+                Reading(**summary["reading"]),
+                classes,
+                train,
+                test,
+                distorted,
+                summary["synthetic"],
+            )
 
     @property
     def writers(self) -> np.ndarray | None:

@@ -1,7 +1,5 @@
 """Digests of files and of the code, by which a result is known to be current."""
 
-import os
-from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -12,7 +10,20 @@ from xxhash import xxh3_128
 import samplesift
 from samplesift import threads
 
-_PACKAGES = ("numba", "numpy", "pandas", "pillow", "scikit-learn", "scipy")
+Input = Path | tuple[tuple[str, str], ...]
+"""One file, or several as (name, path)."""
+
+_PACKAGES = (
+    "matplotlib",
+    "numba",
+    "numpy",
+    "openpyxl",
+    "pandas",
+    "pillow",
+    "pyarrow",
+    "scikit-learn",
+    "scipy",
+)
 _CHUNK = 1 << 18
 
 
@@ -24,15 +35,14 @@ def file_digest(path: Path | str) -> str:
     return digest.hexdigest()
 
 
-def input_digest(paths: Path | Sequence[str]) -> str:
+def input_digest(given: Input) -> str:
     """Of one file's content, or of several files' names and contents."""
-    if isinstance(paths, Path):
-        return file_digest(paths) if paths.is_file() else "missing"
-    shared = len(os.path.commonprefix(paths).rpartition(os.sep)[0])  # noqa: RUF071
-    runs = [paths[span] for span in threads.blocks(len(paths), 64)]
+    if isinstance(given, Path):
+        return file_digest(given) if given.is_file() else "missing"
+    runs = [given[span] for span in threads.blocks(len(given), 64)]
     # Small files are read faster by one thread than by several that fight over the GIL.
-    with threads.limit(None if paths and Path(paths[0]).stat().st_size > _CHUNK else 1):
-        digests = threads.each(lambda run: [f"{p[shared:]}\0{file_digest(p)}" for p in run], runs)
+    with threads.limit(None if Path(given[0][1]).stat().st_size > _CHUNK else 1):
+        digests = threads.each(lambda run: [(name, file_digest(p)) for name, p in run], runs)
     return text_digest(repr(digests))
 
 
@@ -43,10 +53,11 @@ def text_digest(text: str) -> str:
 @cache
 def versions() -> dict[str, str]:
     """Everything whose change could change a result. `code` tells apart edits within a release."""
-    sources = sorted(map(str, Path(samplesift.__file__).parent.rglob("*.py")))
+    package = Path(samplesift.__file__).parent
+    sources = sorted((p.relative_to(package).as_posix(), str(p)) for p in package.rglob("*.py"))
     return {
         "samplesift": samplesift.__version__,
-        "code": input_digest(sources),
+        "code": input_digest(tuple(sources)),
         "python": python_version(),
         **{name: version(name) for name in _PACKAGES},
     }

@@ -1,5 +1,6 @@
 """A run folder as `verify` and `report` read it."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -7,8 +8,9 @@ from samplesift.errors import InputError
 from samplesift.experiment.manifest import MANIFEST, Manifest, read_summary
 from samplesift.experiment.output import Summary
 from samplesift.experiment.stages import NEEDS
+from samplesift.hcl.readers.files import RUN_MARK
 
-_FOLDERS = (*NEEDS, "sbal.partial", "sweep", "sweep.partial")
+_FOLDERS = {"stages": (*NEEDS, "sbal.partial"), "sweep": ("sweep", "sweep.partial")}
 
 
 class Finished(NamedTuple):
@@ -22,11 +24,16 @@ class Finished(NamedTuple):
         return read_summary(self.folder)
 
 
+def mark_latest(run: Path, sweep: bool) -> None:
+    """A folder may have held both a sweep and a plain run. Only the later one counts."""
+    (run / RUN_MARK / "latest").write_text("sweep" if sweep else "stages")
+
+
 def read_run(run: Path) -> dict[str, Finished]:
     """Each finished stage by its folder's name, with those of a sweep's variants last."""
-    found = {
-        name: Manifest.read(run / name) for name in _FOLDERS if (run / name / MANIFEST).exists()
-    }
+    mark = run / RUN_MARK / "latest"
+    names = _FOLDERS.get(mark.read_text() if mark.exists() else "", chain(*_FOLDERS.values()))
+    found = {name: Manifest.read(run / name) for name in names if (run / name / MANIFEST).exists()}
     if not found:
         raise InputError(f"{run}: holds no finished stage. Give the `out` folder of a run.")
     keys = {name: manifest.key for name, manifest in found.items()}

@@ -1,6 +1,7 @@
 """What a stage is handed to do its work with."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,10 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
+from samplesift.errors import InputError
 from samplesift.experiment.output import atomic
 from samplesift.experiment.schema.config import Config
+from samplesift.hcl.readers.arrays import read_npz
 
 Arrays = dict[str, np.ndarray]
 
@@ -22,10 +25,9 @@ class Checkpoints:
     folder: Path
 
     def load(self, name: str) -> Arrays | None:
-        if not self._path(name).exists():
-            return None
-        with np.load(self._path(name)) as saved:
-            return dict(saved)
+        with suppress(InputError):  # a missing or damaged step is simply done again
+            return read_npz(self._path(name), name)
+        return None
 
     def save(self, name: str, arrays: Mapping[str, Any]) -> None:
         with atomic(self._path(name)) as file:

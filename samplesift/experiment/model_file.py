@@ -9,12 +9,20 @@ from pydantic import BaseModel, FiniteFloat
 
 from samplesift.errors import InputError, check_format, reading
 from samplesift.hcl.extractor import Extractor
+from samplesift.hcl.glyphs import Ink
 from samplesift.hcl.models.recogniser import KINDS, Recogniser
 from samplesift.hcl.readers.arrays import read_npz
 
 FORMAT = 1
 
 _REMEDY = "Give the model.npz that `train`, `select` or `reject` wrote, or train again."
+
+
+class Reading(BaseModel):
+    """How the training samples were read, and so how new ones are by default."""
+
+    ink: Ink
+    columns: list[str] | None
 
 
 class Calibration(BaseModel):
@@ -36,6 +44,7 @@ class Calibration(BaseModel):
 @dataclass(frozen=True)
 class Model:
     extractor: Extractor
+    reading: Reading
     features: int
     labels: np.ndarray
     recogniser: Recogniser
@@ -46,6 +55,7 @@ class Model:
             "format": FORMAT,
             "kind": self.recogniser.kind,
             "extractor": asdict(self.extractor),
+            "reading": self.reading.model_dump(),
             "calibration": self.calibration and self.calibration.model_dump(),
         }
         arrays = {
@@ -75,4 +85,11 @@ class Model:
                 raise ValueError("its coarse stage does not fit its features")
             calibration = about["calibration"] and Calibration(**about["calibration"])
             recogniser = Recogniser(about["kind"], matcher, np.arange(len(labels)))
-            return cls(extractor, sizes["features"], labels, recogniser, calibration or None)
+            return cls(
+                extractor,
+                Reading(**about["reading"]),
+                sizes["features"],
+                labels,
+                recogniser,
+                calibration or None,
+            )

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from samplesift import threads
 from samplesift.errors import InputError
-from samplesift.experiment.extraction import blank_error, features_of
+from samplesift.experiment.config import reading_settings
+from samplesift.experiment.extraction import features_of
 from samplesift.experiment.model_file import Model
 from samplesift.experiment.schema.config import Config
 from samplesift.experiment.schema.samples import SourceSettings
 from samplesift.experiment.sources import Found, find_files, open_source
-from samplesift.hcl.glyphs import Ink
 from samplesift.hcl.readers.source import Block, Source
 from samplesift.progress import log, track
 from samplesift.ranking import Ranking
@@ -27,23 +27,15 @@ class Predictions(NamedTuple):
 
 
 def predict(
-    model_path: Path,
-    inputs: Sequence[str],
-    alternatives: int = 2,
-    ink: Ink = "auto",
-    skip: bool = False,
-    label: str | None = None,
+    model_path: Path, inputs: Sequence[str], alternatives: int = 2, changes: Sequence[str] = ()
 ) -> Predictions:
-    """Everything is recognised before the first row is given, so a fault leaves no partial output.
-
-    `label` names a column of labels to pass over in tables.
-    """
+    """Everything is recognised before any row is given, so a fault leaves no partial output."""
     model = Model.load(model_path)
     top = min(1 + alternatives, len(model.labels))
-    unreadable: Literal["refuse", "skip"] = "skip" if skip else "refuse"
-    settings = [SourceSettings(path=p, ink=ink, unreadable=unreadable, label=label) for p in inputs]
-    sources = list(_open(settings))
-    results = [_recognise(source, model, max(top, 2), skip) for source in sources]
+    reading = {"ink": model.reading.ink} | reading_settings(changes)
+    settings = [SourceSettings(path=path, **reading) for path in inputs]
+    sources = list(_open(settings, model.reading.columns))
+    results = [_recognise(source, settings[0], model, max(top, 2)) for source in sources]
     columns = ["source", "label", "confidence", "probability", "decision"]
     rows = (
         row
@@ -54,7 +46,7 @@ def predict(
     return Predictions(columns + [f"candidate_{place}" for place in range(2, top + 1)], rows)
 
 
-def _open(inputs: list[SourceSettings]) -> Iterator[Source]:
+def _open(inputs: list[SourceSettings], columns: list[str] | None) -> Iterator[Source]:
     """Neighbouring inputs of images, such as those of `*.png`, are read as one source."""
     here = Config()  # paths start from the working folder
     found = [(find_files(settings, here), settings) for settings in inputs]
@@ -64,20 +56,18 @@ def _open(inputs: list[SourceSettings]) -> Iterator[Source]:
             files = [file for each, _ in members for file in each.files]
             others = [file for each, _ in members for file in each.passed_over]
             members = [(Found("images", files, passed_over=others), members[0][1])]
-        yield from (open_source(each, settings, labelled=False) for each, settings in members)
+        yield from (open_source(each, settings, False, columns) for each, settings in members)
 
 
 def _recognise(
-    source: Source, model: Model, top: int, skip: bool
+    source: Source, settings: SourceSettings, model: Model, top: int
 ) -> list[tuple[slice, Ranking, np.ndarray]]:
     def work(block: Block) -> tuple[slice, Ranking, np.ndarray]:
-        features, blank = features_of(block, source, model.extractor)
-        if blank.any() and not skip:
-            raise blank_error(source, block, blank, "pass --skip-unreadable")
+        features, blank = features_of(block.load(), block.rows, source, settings, model.extractor)
         if (width := features.fine.shape[1]) != model.features:
             raise InputError(
                 f"{next(source.catalogue.sources(block.rows))}: has {width} features; the model "
-                f"takes {model.features}. If a table has a column of labels, name it with --label."
+                f"takes {model.features}. To pass over a column, add --set ignore=COLUMN."
             )
         with np.errstate(all="ignore"):
             ranking = model.recogniser.rank(features, top=top)

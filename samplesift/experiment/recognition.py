@@ -35,6 +35,6 @@ def save_model(
     folder: Path, recogniser: Recogniser, data: Extraction, calibration: Calibration | None = None
 ) -> None:
     features = data.train.features.fine.shape[1]
-    Model(data.extractor, features, data.classes, recogniser, calibration).save(
+    Model(data.extractor, data.reading, features, data.classes, recogniser, calibration).save(
         folder / "model.npz"
     )

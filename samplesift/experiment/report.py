@@ -26,7 +26,7 @@ def write_report(run: Path) -> Path:
     ).from_string((files(__package__) / "report.html.jinja").read_text(encoding="utf-8"))
     versions = next(iter(stages.values())).manifest.versions
     page = template.render(sections=sections, versions=versions, font=_font_for(repr(sections)))
-    return write_own(run, "report.html", page)
+    return write_own(run / "report.html", page, "<!-- {} -->")
 
 
 def _section(name: str, finished: Finished) -> dict[str, Any]:

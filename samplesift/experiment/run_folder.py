@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from samplesift.errors import InputError
-from samplesift.experiment.fingerprints import file_digest, text_digest
+from samplesift.experiment.fingerprints import text_digest
 from samplesift.experiment.manifest import MANIFEST, Manifest, files_in
 from samplesift.experiment.output import atomic
 from samplesift.hcl.readers.files import RUN_MARK
@@ -33,18 +33,21 @@ def locked(out: Path) -> Iterator[None]:
         lock.release()
 
 
-def write_own(out: Path, name: str, text: str) -> Path:
-    """Write a single file, such as the report, unless someone else's file has its name."""
-    path, ledger = out / name, out / RUN_MARK / f"{name}.digests"
-    ours = ledger.read_text().split() if ledger.exists() else []
-    if path.exists() and file_digest(path) not in [*ours, text_digest(text)]:
-        raise InputError(
-            f"{path}: samplesift did not write this, and will not replace it. Move it."
-        )
-    with atomic(ledger) as file:
-        file.write("\n".join([*ours[-9:], text_digest(text)]).encode())
+def write_own(path: Path, text: str, comment: str) -> Path:
+    """Write a single file, such as the report, unless someone else has written or edited it.
+
+    Its last line is a `comment` with the digest of the rest.
+    """
+
+    def signed(body: str) -> str:
+        return body + comment.format(f"written by samplesift: {text_digest(body)}") + "\n"
+
+    if path.exists():
+        found = path.read_text(encoding="utf-8", errors="replace")
+        if found != signed(found[: found.rfind("\n", 0, -1) + 1]):
+            raise InputError(f"{path}: not as samplesift wrote it, so it is not replaced. Move it.")
     with atomic(path) as file:
-        file.write(text.encode())
+        file.write(signed(text.replace("\r", "").rstrip("\n") + "\n").encode())
     return path
 
 

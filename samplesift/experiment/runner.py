@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from samplesift.errors import InputError
 from samplesift.experiment.config import load_config, table_config, table_config_text, variants
-from samplesift.experiment.finished import read_run
+from samplesift.experiment.finished import mark_latest, read_run
 from samplesift.experiment.run_folder import locked, write_own
 from samplesift.experiment.schema.config import Config
 from samplesift.experiment.spread import spread
@@ -30,25 +30,26 @@ def run_file(
         return run_config(load_config(path, changes, out), only, force)
     config = table_config(path, changes, out)
     run = run_config(config, only, force)
-    with locked(config.out):
-        saved = write_own(config.out, "config.yaml", table_config_text(config))
+    saved = write_own(config.out / "config.yaml", table_config_text(config), "# {}")
     return run._replace(files=run.files | {"config": saved})
 
 
 def run_config(config: Config, only: str | None = None, force: bool = False) -> Run:
     """Bring one stage up to date or, by default, every stage and the report."""
-    named = [only] if only else config.stages
-    if not named:
-        raise InputError("The config has neither `data` nor `datasets`. Add one of them.")
     planner = Planner(in_sweep=bool(config.sweep))
-    plans = [(changes, planner.plan(varied, named)) for changes, varied in variants(config)]
+    plans = [
+        (changes, planner.plan(varied, [only] if only else varied.stages))
+        for changes, varied in variants(config)
+    ]
+    if not plans[0][1]:
+        raise InputError("The config has neither `data` nor `datasets`. Add one of them.")
+    forced = ([only] if only else list(NEEDS)) if force else []
     with locked(config.out):
         if config.sweep:
-            outcomes = [_run_sweep(config, plans, named if force else [])]
+            outcomes = [_run_sweep(config, plans, forced)]
         else:
-            outcomes = [
-                bring_up_to_date(step, force and step.stage in named) for step in plans[0][1]
-            ]
+            outcomes = [bring_up_to_date(step, step.stage in forced) for step in plans[0][1]]
+        mark_latest(config.out, sweep=bool(config.sweep))
         for name, finished in read_run(config.out).items():
             if finished.stale:
                 log.warning(f"{name}: its results are now out of date; run it again.")

@@ -83,9 +83,7 @@ def run_selection(job: Job) -> Summary:
         "synthetic": data.synthetic,
         "dropped_as_bad": int((~pool).sum()),
         "all": _figures(points[methods[0]][0]),
-        "methods": {
-            name: _figures(next(p for p in points[name] if p["chosen"])) for name in points
-        },
+        "methods": {name: _choice(points[name], points.get("random", [])) for name in points},
         "published": settings.published,
     }
 
@@ -106,6 +104,15 @@ def _points(curve: Curve, trials: _Trials, classes: int) -> list[Point]:
 
 def _figures(point: Point) -> Point:
     return {key: value for key, value in point.items() if key != "chosen"}
+
+
+def _choice(curve: list[Point], control: list[Point]) -> Point:
+    """The chosen step, beside the control's step of the nearest size."""
+    chosen = next(point for point in curve if point["chosen"])
+    if not control or control is curve:
+        return _figures(chosen)
+    nearest = min(control, key=lambda point: abs(point["samples"] - chosen["samples"]))
+    return _figures(chosen) | {"control": _figures(nearest)}
 
 
 def _save_choice(folder: Path, kept: np.ndarray, trials: _Trials, data: Extraction) -> None:

@@ -63,14 +63,16 @@ def _pictures(
 ) -> dict[int, np.ndarray]:
     """Read just these samples again from their source."""
     order = np.array(sorted(rows))
-    wanted = dict(zip(split.catalogue.sources(order), order.tolist(), strict=True))
+    names = dict(zip(order.tolist(), split.catalogue.sources(order), strict=True))
+    wanted = set(names.values())
     files = split.catalogue.files[split.catalogue.file_index[order]]
     source = reopen(getattr(config.data, split.name), config, files)
     near = source.take(np.isin(source.catalogue.record, split.catalogue.record[order]))
     source = near.take(np.array([name in wanted for name in near.catalogue.sources()]))
     loaded = (block.load() for block in source.blocks())
     drawn = [p for glyphs in loaded if not isinstance(glyphs, Features) for p in draw(glyphs)]
-    return {wanted[name]: p for name, p in zip(source.catalogue.sources(), drawn, strict=True)}
+    by_name = dict(zip(source.catalogue.sources(), drawn, strict=True))
+    return {row: by_name[name] for row, name in names.items()}
 
 
 class _Pen:

@@ -1,5 +1,6 @@
 """From a source's settings to its samples: finding the files, and choosing their reader."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -34,17 +35,23 @@ class Found(NamedTuple):
     writers: list[str] | None = None
     passed_over: Sequence[File] = ()
 
-    @property
-    def paths(self) -> tuple[str, ...]:
-        files = [*self.files, self.side_file] if self.side_file else self.files
-        return tuple(dict.fromkeys(file.path for file in files))
+    def on_disk(self, source: str) -> tuple[tuple[str, str], ...]:
+        """Each file or archive as (name within the source, path)."""
+        files, prefix = [*self.files, *filter(None, [self.side_file])], source_name(source)
+        archives = dict.fromkeys(file.path for file in files if file.member is not None)
+        loose = (
+            (file.name.removeprefix(prefix), file.path) for file in files if file.member is None
+        )
+        return (*loose, *((Path(path).name, path) for path in archives))
 
 
 def find_files(settings: SourceSettings, config: Config) -> Found:
     path, name = config.locate(settings.path), source_name(settings.path)
-    if path.resolve() == config.out:
-        raise InputError(f"{name}: results cannot go among the samples. Choose another --out.")
     files = config.files_at(settings.path)
+    if config.out.is_relative_to(path.resolve()):  # a run folder is passed over when listing
+        within = f"{path / config.out.relative_to(path.resolve())}{os.sep}"
+        if any(file.path.startswith(within) for file in files):
+            raise InputError(f"{name}: results cannot go among the samples. Choose another --out.")
     if path.is_dir() or path.suffix.lower() == ".zip" or _kind(files[0]):
         return _sort_out(files, name)
     if arrays.is_array(files[0]):
@@ -89,7 +96,13 @@ def _sort_out(files: list[File], name: str) -> Found:
     return Found(kinds[0], samples, passed_over=others)
 
 
-def open_source(found: Found, settings: SourceSettings, labelled: bool = True) -> Source:
+def open_source(
+    found: Found,
+    settings: SourceSettings,
+    labelled: bool = True,
+    columns: Sequence[str] | None = None,
+) -> Source:
+    """`columns` are the training table's, which another table is matched to by name."""
     name = source_name(settings.path)
     for key, kind in _KEYS_OF_ONE_KIND.items():
         applies = kind == ("table" if found.kind == "images" and found.side_file else found.kind)
@@ -104,7 +117,7 @@ def open_source(found: Found, settings: SourceSettings, labelled: bool = True) -
     elif found.kind == "table":
         from samplesift.experiment.table_sources import open_table
 
-        part = open_table(found.files[0], settings, labelled)
+        part = open_table(found.files[0], settings, labelled, columns)
     else:
         part = _open_images(found, settings, labelled)
     return Source.of([part])

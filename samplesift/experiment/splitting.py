@@ -54,7 +54,9 @@ def _by_writer(catalogue: Catalogue, wanted: list[str], name: str) -> np.ndarray
     for item in wanted:
         if bounds := parse_range(item):
             hits = (bounds[0] <= numbers) & (numbers <= bounds[1])
-            advice = f"Its writers are numbered from {numbers.min()} to {numbers.max()}."
+            advice = (
+                f"Its writers are numbered from {numbers[numbers >= 0].min()} to {numbers.max()}."
+            )
             if hits.any() and bounds[1] > numbers.max():
                 log.warning(f"{name}: `writers` runs to {bounds[1]}; the last is {numbers.max()}.")
         else:
@@ -67,8 +69,10 @@ def _by_writer(catalogue: Catalogue, wanted: list[str], name: str) -> np.ndarray
 
 def _numbers(writers: list[str]) -> np.ndarray:
     """The number in each writer's name or, where those do not tell them apart, 1, 2, 3, ..."""
-    found = [int(digits[-1]) for w in writers if (digits := re.findall(r"\d{1,18}", w))]
-    return np.array(found) if len(set(found)) == len(writers) else np.arange(1, len(writers) + 1)
+    found = [int(digits[-1]) if (digits := re.findall(r"\d{1,18}", w)) else -1 for w in writers]
+    numbered = [number for number in found if number >= 0]
+    distinct = 0 < len(numbered) == len(set(numbered))
+    return np.array(found) if distinct else np.arange(1, len(writers) + 1)
 
 
 def _excluded(catalogue: Catalogue, whole: Catalogue, path: str, config: Config) -> np.ndarray:

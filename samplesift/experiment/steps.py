@@ -1,6 +1,7 @@
 """A step is one stage under one config: its identity, and how it is brought up to date."""
 
 import json
+import os
 import shutil
 import time
 from collections.abc import Iterable
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 
 from samplesift.errors import InputError
 from samplesift.experiment import fingerprints
+from samplesift.experiment.fingerprints import Input
 from samplesift.experiment.job import Checkpoints, Job
 from samplesift.experiment.manifest import (
     MANIFEST,
@@ -61,7 +63,7 @@ class Planner:
 
     def __init__(self, in_sweep: bool) -> None:
         self.in_sweep = in_sweep
-        self._digests: dict[Path | tuple[str, ...], str] = {}
+        self._digests: dict[Input, str] = {}
 
     def plan(self, config: Config, wanted: Iterable[str]) -> list[Step]:
         """The wanted stages and their prerequisites, in running order."""
@@ -80,17 +82,19 @@ class Planner:
             steps[name] = Step(name, config, settings, inputs, upstream, self.in_sweep)
         return list(steps.values())
 
-    def _digest(self, paths: Path | tuple[str, ...], config: Config) -> str:
-        if isinstance(paths, Path) and any(
-            paths.resolve().is_relative_to(config.out / name) for name in NEEDS
-        ):
-            raise InputError(
-                f"{paths}: an input cannot be a result of the same run, which would replace it. "
-                "Copy it out of the run folder and use the copy."
-            )
-        if paths not in self._digests:
-            self._digests[paths] = fingerprints.input_digest(paths)
-        return self._digests[paths]
+    def _digest(self, given: Input, config: Config) -> str:
+        if given not in self._digests:
+            paths = [str(given)] if isinstance(given, Path) else [path for _, path in given]
+            for folder in map(Path, set(map(os.path.dirname, paths))):
+                if any(
+                    folder.resolve().is_relative_to(config.out / n) for n in (*NEEDS, "variants")
+                ):
+                    raise InputError(
+                        f"{folder}: an input cannot be a result of the same run, which would "
+                        "replace it. Copy it out of the run folder and use the copy."
+                    )
+            self._digests[given] = fingerprints.input_digest(given)
+        return self._digests[given]
 
 
 def bring_up_to_date(step: Step, force: bool) -> Outcome:

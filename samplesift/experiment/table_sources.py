@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,15 +25,19 @@ class ImageList(NamedTuple):
     writers: list[str] | None
 
 
-def open_table(file: File, settings: SourceSettings, labelled: bool) -> Part:
+def open_table(
+    file: File, settings: SourceSettings, labelled: bool, columns: Sequence[str] | None
+) -> Part:
     vectors = read_vectors(
         file.path,
         label=settings.label,
         writer=settings.writer,
         labelled=labelled,
+        like=columns,
         **settings.model_dump(include=set(TableOptions.model_fields)),
     )
-    return array_part(file.name, vectors.values, vectors.labels, vectors.writers)
+    part = array_part(file.name, vectors.values, vectors.labels, vectors.writers)
+    return part._replace(columns=vectors.names)
 
 
 def read_image_list(file: File, settings: SourceSettings) -> ImageList | None:

@@ -58,10 +58,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         X, y = validate_data(self, X, y, dtype=_TYPES)
         check_classification_targets(y)
         check_consistent_length(y, groups)
-        recipe, seed = self._recipe(), self.random_state
+        recipe = self._recipe()._replace(seed=seed_of(self.random_state))
         check_scalar(recipe.candidates, "candidates", Integral, min_val=2)
-        if not isinstance(seed, Integral):
-            seed = check_random_state(seed).randint(2**31)
         if distorted is not None and (distorted.ndim != 3 or distorted.shape[::2] != X.shape):
             raise InputError(f"`distorted` has shape {distorted.shape}, but X has {X.shape}.")
         self.directional_ = X.shape[1] == COARSE + FINE and _are_bytes(X)
@@ -69,7 +67,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         writers = None if groups is None else np.unique(groups, return_inverse=True)[1]
         training = TrainingSet.of(self._features(X), labels, writers, distorted)
         with threads.limit(self.n_jobs), threads.serial_blas():
-            self.recogniser_ = Recogniser.fit(training, recipe._replace(seed=int(seed)))
+            self.recogniser_ = Recogniser.fit(training, recipe)
         return self
 
     def _features(self, X: np.ndarray) -> Features:
@@ -79,6 +77,13 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         if not _are_bytes(X):
             raise InputError("The classifier was fitted on DirectionalFeatures' counts; X is not.")
         return Features(X[:, COARSE:].astype(np.uint8), X[:, :COARSE].astype(np.uint8))
+
+
+def seed_of(random_state: Any) -> int:
+    """A number seeds as the config's `seed` does; None and a RandomState draw one."""
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    return check_random_state(random_state).randint(2**31)
 
 
 def _are_bytes(X: np.ndarray) -> bool:

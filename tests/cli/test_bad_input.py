@@ -66,7 +66,9 @@ def test_an_unreadable_image_can_be_skipped_but_never_in_silence(project, spoil)
     assert project.table("extract/train/skipped.csv") == [{"source": "scans/啊/w1.png"}]
     predict = ("predict", "out/train/model.npz", "scans/啊")
     assert project.call(*predict, code=2).stdout == ""
-    assert "scans/啊/w1.png,,,,unreadable" in project.call(*predict, "--skip-unreadable").stdout
+    assert (
+        "scans/啊/w1.png,,,,unreadable" in project.call(*predict, "--set", "unreadable=skip").stdout
+    )
 
 
 @pytest.mark.parametrize("kind", ["templates", "mqdf", "nearest-neighbor"])

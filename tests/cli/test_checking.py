@@ -105,3 +105,11 @@ def test_one_failing_variant_does_not_lose_the_others(project):
         "150",
         "",
     ]
+
+
+def test_a_sweep_switches_on_the_stage_that_it_varies_and_supersedes_a_plain_run(project):
+    project.use_blobs().run()
+    project.call("verify", "--record", "expected.yaml", "out")
+    project.run("run", "--set", "sweep.audit.folds=[2, 3]")
+    assert all(row["audit.suspects"] for row in project.table("sweep/table.csv"))
+    assert "no such figure" in project.call("verify", "expected.yaml", "out", code=1).stdout

@@ -114,8 +114,9 @@ def test_an_interrupted_selection_carries_on_from_its_last_step(project, monkeyp
     monkeypatch.setattr(recognition, "fit", fit)
     project.run("select", code=130)
     assert not Path("out/select").exists()
+    os.truncate(next(project.out.glob(".samplesift/select/steps-*/*.npz")), 0)
     project.run("select")
-    assert len(fits) <= 1 + 6 + 1 + 1  # train, the steps, the lost step and the chosen model
+    assert len(fits) <= 1 + 6 + 2 + 1  # train, the steps, two lost ones and the chosen model
     assert project.results() == project.results("whole")
 
 
@@ -186,3 +187,28 @@ def test_a_corrupt_kernel_cache_is_only_a_miss(tmp_path):
         assert subprocess.check_output([sys.executable, "-c", code], env=env).strip() == b"64"
         for path in tmp_path.rglob("*.nbc"):
             os.truncate(path, 10)
+
+
+def test_renaming_a_sources_only_class_is_a_change(project):
+    project.use_scans().configure(data={"train": "scans", "test": "one"})
+    Path("one/啊").mkdir(parents=True)
+    Path("scans/啊/w1.png").rename("one/啊/w1.png")
+    project.run("train")
+    Path("one/啊").rename("one/阿")
+    project.run("train")
+    assert project.summary("train")["test_accuracy"] == 0
+
+
+def test_inputs_and_results_are_kept_apart(project):
+    project.use_scans().run("extract")
+    own = "data.train={path: out/extract/train/fine.npy, labels: out/extract/train/labels.npy}"
+    assert "Copy it out" in project.refusal("extract", "--set", own)
+    assert "among the samples" in project.refusal("extract", "--out", "scans/啊")
+    project.run("extract", "--out", "scans/results")
+    assert redone(project.run("extract", "--out", "scans/results")) == []
+
+
+def test_the_work_folder_may_be_deleted_between_runs(project):
+    project.use_blobs().run()
+    shutil.rmtree("out/.samplesift")
+    assert redone(project.run("run", "--set", "model.kind=refined")) == ["train"]

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -147,3 +148,48 @@ def test_help_imports_nothing_heavy():
     code = "import sys, samplesift.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numba", "numpy", "pydantic", "sklearn"} & set(loaded)
+
+
+def test_tables_are_matched_to_the_training_table_by_column_name(project):
+    train, test = (pd.DataFrame(blobs(seed=seed)[0]).add_prefix("f") for seed in (0, 1))
+    train.assign(hand=np.arange(300) % 7, label=blobs()[1]).to_csv("train.csv", index=False)
+    test.iloc[:, ::-1].assign(note="x", label=blobs()[1]).to_csv("test.csv", index=False)
+    data = {"train": {"path": "train.csv", "writer": "hand"}, "test": "test.csv"}
+    project.configure(data=data).run("train")
+    rows = rows_of(project.call("predict", "out/train/model.npz", "test.csv").stdout)
+    right = np.array([row["label"] for row in rows], int) == blobs()[1]
+    assert right.mean() == project.summary("train")["test_accuracy"] > 0.8
+    test.iloc[:, 1:].to_csv("less.csv", index=False)
+    assert (
+        "column 'f0'" in project.call("predict", "out/train/model.npz", "less.csv", code=2).stderr
+    )
+
+
+def test_predict_reads_ink_as_training_did(project):
+    project.use_scans().run("train", "--set", "data.train.ink=light")
+    told, untold, otherwise = (
+        project.call("predict", "out/train/model.npz", "scans/啊", *options).stdout
+        for options in (["--set", "ink=light"], [], ["--set", "ink=dark"])
+    )
+    assert told == untold != otherwise
+
+
+def test_each_method_is_shown_beside_a_control_of_its_size(project):
+    assert "random, for b" in project.use_blobs(select={"keep": 0.5}).run("select").stdout
+    assert project.summary("select")["methods"]["b"]["control"]["samples"] == 150
+
+
+def test_a_writer_without_a_number_does_not_renumber_the_others(project):
+    project.use_scans()
+    (project.folder / "scans/啊/w12.png").rename("scans/啊/wanon.png")
+    project.run("extract")
+    origins = np.load("out/extract/train/origins.npz")
+    assert set(origins["writers"][origins["writer"]]) == set("123456789")
+
+
+def test_a_list_may_name_one_image_under_two_labels(project):
+    images = sorted((project.use_scans().folder / "scans").rglob("*.png"))
+    lines = [f"{path},{path.parent.name}" for path in images] + [f"{images[0]},阿"]
+    (project.folder / "list.csv").write_text("\n".join(lines), encoding="utf-8")
+    project.configure(data={"train": "list.csv"}).run("audit")
+    assert project.table("audit/suspects.csv")[0]["suggested"] == images[0].parent.name

@@ -1,5 +1,6 @@
 """A whole config."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,11 @@ from samplesift.experiment.schema.recognition import (
 from samplesift.experiment.schema.samples import DataSettings, FeatureSettings
 from samplesift.experiment.schema.tables import TableSettings
 from samplesift.hcl.readers.files import File, list_files
+
+
+def expand_home(path: str | Path) -> Path:
+    """`~/data` starts from the home folder; a file that is really called `~1.png` stays itself."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on those)
 
 
 def source_name(path: str) -> str:
@@ -57,7 +63,7 @@ class Config(TableSettings):
 
     def locate(self, path: str) -> Path:
         """Where an input path leads."""
-        return self.root / Path(source_name(path)).expanduser()
+        return self.root / expand_home(source_name(path))
 
     @property
     def stages(self) -> list[str]:

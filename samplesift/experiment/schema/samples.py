@@ -29,7 +29,20 @@ _AtCommas = BeforeValidator(
 )
 
 
-class SourceSettings(TableOptions):
+class ReadingSettings(TableOptions):
+    """How to read samples, for training or for `predict`."""
+
+    label: str | None = None
+    """A table's label column, by name or zero-based index. By default the reader finds it."""
+    writer: str | None = None
+    """A table's column of writers, or of any groups that should be held out whole."""
+    ink: Annotated[Literal["auto", "dark", "light"], AnyCase] = "auto"
+    """The ink's shade. `auto` decides for each image."""
+    unreadable: Annotated[Literal["refuse", "skip"], AnyCase] = "refuse"
+    """What a blank or unreadable image does. Skipped ones are listed in `skipped.csv`."""
+
+
+class SourceSettings(ReadingSettings):
     """One set of labelled samples. A bare path stands for `{path: ...}`."""
 
     path: str = Field(min_length=1)
@@ -39,12 +52,6 @@ class SourceSettings(TableOptions):
     each image's folder names its class."""
     labels: str | None = None
     """The labels of an IDX or `.npy` file: another such file, or text with one label a line."""
-    label: str | None = None
-    """A table's label column, by name or zero-based index. By default the reader finds it."""
-    writer: str | None = None
-    """A table's column of writers, or of any groups that should be held out whole."""
-    ink: Annotated[Literal["auto", "dark", "light"], AnyCase] = "auto"
-    """The ink's shade. `auto` decides for each image."""
     writers: Annotated[OneOrMore[str], _AtCommas] | None = None
     """Keep only these writers: numbers, ranges such as `1-75`, or names."""
     samples: Range | None = None
@@ -55,8 +62,6 @@ class SourceSettings(TableOptions):
     """Keep only the first so many samples, after the keys above."""
     exclude: OneOrMore[str] = Field(default=[])
     """CSV files whose `source` column lists samples to leave out, as `audit` writes one."""
-    unreadable: Annotated[Literal["refuse", "skip"], AnyCase] = "refuse"
-    """What a blank or unreadable image does. Skipped ones are listed in `skipped.csv`."""
 
     @model_validator(mode="before")
     @classmethod

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from importlib import import_module
-from pathlib import Path
 from typing import Any, Protocol, cast
 
+from samplesift.experiment.fingerprints import Input
 from samplesift.experiment.job import Job
 from samplesift.experiment.output import Summary, Table
 from samplesift.experiment.schema.config import Config
@@ -26,7 +26,7 @@ class Stage(Protocol):
     def settings(self, config: Config) -> dict[str, Any]:
         """The settings that its results depend on, as JSON values."""
 
-    def inputs(self, config: Config) -> Mapping[str, Path | tuple[str, ...]]:
+    def inputs(self, config: Config) -> Mapping[str, Input]:
         """The files, or sets of files, that it reads, by their names in the config."""
 
     def run(self, job: Job) -> Summary:

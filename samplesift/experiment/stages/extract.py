@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from samplesift.errors import InputError
+from samplesift.experiment.fingerprints import Input
 from samplesift.experiment.job import Job
 from samplesift.experiment.output import Summary, Table
 from samplesift.experiment.schema.config import Config
@@ -34,10 +34,10 @@ def settings(config: Config) -> dict[str, Any]:
     return chosen if _distortions(config) == 0 else chosen | {"seed": config.seed}
 
 
-def inputs(config: Config) -> Mapping[str, Path | tuple[str, ...]]:
-    read: dict[str, Path | tuple[str, ...]] = {}
+def inputs(config: Config) -> Mapping[str, Input]:
+    read: dict[str, Input] = {}
     for name, source in _splits(config).items():
-        read[f"{name}: {source.path}"] = find_files(source, config).paths
+        read[f"{name}: {source.path}"] = find_files(source, config).on_disk(source.path)
         read |= {path: config.locate(path) for path in source.exclude}
     return read
 
@@ -51,14 +51,15 @@ def run(job: Job) -> Summary:
     config, splits = job.config, _splits(job.config)
     assert config.data is not None
     found = {name: find_files(given, config) for name, given in splits.items()}
-    sources = {
-        name: narrow(open_source(found[name], given), given, config)
-        for name, given in splits.items()
-    }
+    sources, columns = {}, None
+    for name, given in splits.items():
+        sources[name] = narrow(open_source(found[name], given, columns=columns), given, config)
+        columns = sources["train"].parts[0].columns
     extractor = extraction.choose_extractor(sources["train"], config)
     copies = extraction.count_copies(_distortions(config), len(sources["train"].catalogue))
     summary: Summary = {
         "features": asdict(extractor),
+        "reading": {"ink": splits["train"].ink, "columns": columns},
         "distortions": copies if extractor.kind == "gradient" else 0,
         "synthetic": any(is_synthetic(files.files[0]) for files in found.values()),
     }

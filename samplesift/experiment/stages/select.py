@@ -26,6 +26,13 @@ def run(job: Job) -> Summary:
 
 def describe(summary: Summary) -> list[str | Table]:
     published = summary["published"]
+    results = {"all": summary["all"]}
+    for name, result in summary["methods"].items():
+        results[name] = result
+        if result["step"] and "control" in result:
+            results[f"random, for {name}"] = result["control"]
+    if len(summary["methods"]) > 1:
+        results.pop("random", None)  # where it stops by itself says nothing about the others
     rows = [
         [
             name,
@@ -35,7 +42,7 @@ def describe(summary: Summary) -> list[str | Table]:
             percent(result["test_accuracy"]),
             *[percent(published.get(name))] * bool(published),
         ]
-        for name, result in {"all": summary["all"], **summary["methods"]}.items()
+        for name, result in results.items()
     ]
     columns = ["method", "step", "samples", "training accuracy", "test accuracy"]
     title = "Chosen subsets" + " (synthetic data)" * summary["synthetic"]

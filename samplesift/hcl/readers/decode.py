@@ -38,7 +38,7 @@ def decode_all(files: list[File]) -> list[np.ndarray | InputError]:
     decoded: list[np.ndarray | InputError] = []
     for file in files:
         try:
-            with reading(file.name, "Replace it, or set `unreadable: skip` on its source."):
+            with reading(file.name):
                 decoded.append(_decode(file))
         except InputError as error:
             decoded.append(error)

@@ -82,11 +82,12 @@ def list_files(path: Path, name: str) -> list[File]:
         ]
     else:
         return [File(name, str(path))]
-    return sorted(files, key=lambda file: [*map(_padded_numbers, file.name.split("/"))])
+    return sorted(files, key=lambda file: [*map(natural_order, file.name.split("/"))])
 
 
 @lru_cache(maxsize=1 << 14)
-def _padded_numbers(text: str) -> str:
+def natural_order(text: str) -> str:
+    """A sort key under which 2 comes before 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text)
 
 

@@ -12,6 +12,8 @@ from samplesift.hcl.readers.files import File
 from samplesift.hcl.readers.source import Part
 from samplesift.progress import log
 
+REMEDY = "Replace or remove it, or set `unreadable` to `skip`."
+
 _FIELDS = {"{label}": "(?P<label>[^/]+?)", "{writer}": "(?P<writer>[^/]+?)", "{}": "[^/]*?"}
 
 
@@ -30,8 +32,8 @@ def open_images(
         for decoded in decode([files[row] for row in rows]):
             if isinstance(decoded, InputError):
                 if not skip_unreadable:
-                    raise decoded
-                log.warning(str(decoded).rpartition(" Replace it")[0] or str(decoded))
+                    raise InputError(f"{decoded} {REMEDY}")
+                log.warning(str(decoded))
                 decoded = np.zeros((1, 1), np.uint8)
             images.append(decoded)
         return Scans.of(images, ink)

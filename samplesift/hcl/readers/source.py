@@ -9,6 +9,7 @@ import numpy as np
 
 from samplesift import threads
 from samplesift.hcl.glyphs import Samples
+from samplesift.hcl.readers.files import natural_order
 
 WHOLE_FILE = -1
 """The record number of a sample that is a file of its own."""
@@ -35,10 +36,9 @@ class Catalogue:
 
     def sources(self, rows: np.ndarray | slice = slice(None)) -> Iterator[str]:
         """Names that lead back to the samples: `scans/a/1.png`, or `xx001.hcl#17`."""
-        files = self.files.tolist()
-        for file, record in zip(
-            self.file_index[rows].tolist(), self.record[rows].tolist(), strict=True
-        ):
+        used, places = np.unique(self.file_index[rows], return_inverse=True)
+        files = self.files[used].tolist()
+        for file, record in zip(places.tolist(), self.record[rows].tolist(), strict=True):
             yield files[file] if record == WHOLE_FILE else f"{files[file]}#{record}"
 
 
@@ -52,6 +52,8 @@ class Part(NamedTuple):
     writers: str | np.ndarray | None = None
     block: int = 4096
     """How many samples are worth loading at once."""
+    columns: Sequence[str] | None = None
+    """The names of ready features, where they have any."""
 
 
 class Block(NamedTuple):
@@ -81,8 +83,9 @@ class Source:
             writer = np.zeros_like(count)
             if part.writers is not None:
                 names, inverse = np.unique(part.writers, return_inverse=True)
-                codes = [writers.setdefault(name, len(writers)) for name in names.tolist()]
-                writer += np.array(codes, np.int32)[inverse]
+                for name in sorted(names.tolist(), key=natural_order):
+                    writers.setdefault(name, len(writers))
+                writer += np.array([writers[name] for name in names.tolist()], np.int32)[inverse]
             columns.append((part.labels, file, record, writer))
         labels, file, record, writer = map(np.concatenate, zip(*columns, strict=True))
         catalogue = Catalogue(
