@@ -46,7 +46,7 @@ class ConfidenceSelector(BaseEstimator):
     rerank : bool
         Rank the remaining samples afresh at each step.
     drop_bad : bool
-        First leave out the samples that 5-fold cross-validation puts in another class.
+        First leave out the samples that 5-fold cross-validation confidently puts in another class.
     random_state : int, RandomState or None
     n_jobs : int or None
         Threads for samplesift's own classifiers.

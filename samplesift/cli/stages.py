@@ -32,7 +32,7 @@ _HELP = {
     "audit": ("List the training samples whose labels look wrong.", "audit scans.yaml"),
     "sbal": (
         "Compare methods on imbalanced tables.\n\nCONFIG may be a table instead of a config.",
-        "sbal table.csv --set datasets.0.label=outcome",
+        "sbal table.csv --set label=outcome",
     ),
     "run": (
         "Run every stage that a config describes, and write a report.",

@@ -15,14 +15,25 @@ from pydantic import BaseModel, ValidationError
 from samplesift.errors import InputError
 from samplesift.experiment.schema.config import Config, expand_home
 from samplesift.experiment.schema.samples import ReadingSettings
-from samplesift.experiment.schema.tables import TableSettings
+from samplesift.experiment.schema.tables import DatasetSettings, TableSettings
 from samplesift.experiment.yaml_text import Document, Place
 
 MAX_VARIANTS = 1000
 
 S = TypeVar("S", bound=BaseModel)
 
-_PATH_KEYS = {"out", "root", "path", "labels", "exclude", "score", "train", "test", "datasets"}
+_PATH_KEYS = {
+    "out",
+    "root",
+    "path",
+    "labels",
+    "exclude",
+    "score",
+    "train",
+    "test",
+    "data",
+    "datasets",
+}
 _SWITCHES = ("select", "reject", "audit")
 
 
@@ -37,9 +48,11 @@ def load_config(path: Path, changes: Sequence[str] = (), out: Path | None = None
 
 
 def table_config(table: Path, changes: Sequence[str] = (), out: Path | None = None) -> Config:
-    """The config that `samplesift sbal TABLE` stands for."""
+    """The config that `samplesift sbal TABLE` stands for. The table's own keys need no prefix."""
     document = Document("", str(table))
     document.tree = {"datasets": [{"path": table.name}], "root": str(table.parent)}
+    own_keys = DatasetSettings.model_fields
+    changes = [f"datasets.0.{c}" if c.partition("=")[0] in own_keys else c for c in changes]
     return _resolve(document, Path(), table.stem, changes, out)
 
 
@@ -143,7 +156,7 @@ def _assign(tree: Any, key: str, value: Any, origin: str) -> None:
         for depth, part in enumerate(parents):
             child = tree.get(part) if isinstance(tree, dict) else tree[part]
             if isinstance(child, str) and _is_path(place[: depth + 1]):
-                child = {"path": child}
+                child = {"train" if part == "data" else "path": child}
             tree[part] = {} if child is None else child
             tree = tree[part]
         if isinstance(tree, dict) and isinstance(last, int):

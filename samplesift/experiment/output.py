@@ -55,15 +55,17 @@ class Table(NamedTuple):
 
         return "".join(map(line, [self.columns, ["---"] * len(self.columns), *self.rows]))
 
-    def as_latex(self) -> str:
-        """A `tabular` with booktabs' rules."""
+    def as_latex(self, names: int = 1) -> str:
+        """A `tabular` with booktabs' rules and the title as a note. `names` columns align left."""
         header, *body = (
             " & ".join(cell.translate(_LATEX) for cell in cells) + " \\\\\n"
             for cells in [self.columns, *self.rows]
         )
+        width, note = len(self.columns), self.title.translate(_LATEX)
         return (
-            f"\\begin{{tabular}}{{l{'r' * (len(self.columns) - 1)}}}\n\\toprule\n{header}"
-            f"\\midrule\n{''.join(body)}\\bottomrule\n\\end{{tabular}}\n"
+            f"\\begin{{tabular}}{{{'l' * names}{'r' * (width - names)}}}\n\\toprule\n{header}"
+            f"\\midrule\n{''.join(body)}\\bottomrule\n"
+            f"\\multicolumn{{{width}}}{{l}}{{\\footnotesize {note}}}\n\\end{{tabular}}\n"
         )
 
 

@@ -13,6 +13,7 @@ from samplesift.experiment.job import Arrays, Job
 from samplesift.experiment.model_file import Model
 from samplesift.experiment.output import Summary, write_csv
 from samplesift.hcl.models.recogniser import Recogniser
+from samplesift.hcl.readers.source import WHOLE_FILE
 from samplesift.progress import log, track
 from samplesift.selection.confidence import confidence
 from samplesift.selection.steps import Curve, Plan, select
@@ -118,10 +119,12 @@ def _choice(curve: list[Point], control: list[Point]) -> Point:
 def _save_choice(folder: Path, kept: np.ndarray, trials: _Trials, data: Extraction) -> None:
     folder.mkdir()
     rows, catalogue = np.flatnonzero(kept), data.train.catalogue
-    listed = zip(
-        catalogue.sources(rows), catalogue.labels[rows].tolist(), rows.tolist(), strict=True
-    )
-    write_csv(folder / "kept.csv", ["source", "label", "row"], listed)
+    records = [
+        None if record == WHOLE_FILE else record for record in catalogue.record[rows].tolist()
+    ]
+    columns = catalogue.sources(rows), catalogue.labels[rows].tolist(), records
+    write_csv(folder / "kept.csv", ["source", "label", "record"], zip(*columns, strict=True))
+    np.save(folder / "kept.npy", kept)
     recognition.save_model(folder, trials.recogniser(kept), data)
 
 

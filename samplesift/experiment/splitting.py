@@ -85,4 +85,5 @@ def _excluded(catalogue: Catalogue, whole: Catalogue, path: str, config: Config)
             f"source, whose names look like {next(whole.sources(slice(1)))}. "
             "Use the `path` that the list was made with, or delete those rows."
         )
+    log.info(f"{path}: leaving out {len(listed):,} sample(s).")
     return np.array([source in listed for source in catalogue.sources()], bool)

@@ -78,7 +78,7 @@ def read_image_list(file: File, settings: SourceSettings) -> ImageList | None:
 
 
 def read_exclusions(path: Path) -> list[str]:
-    if path.is_file() and len(path.read_bytes().split()) <= 1:  # an audit that found nothing
+    if path.is_file() and len(path.read_bytes().split()) == 1:  # an audit that found nothing
         return []
     frame = read_frame(path, header=True)
     if (column := frame.lookup("source")) is None:

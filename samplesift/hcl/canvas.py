@@ -31,6 +31,7 @@ _THRESHOLDS = 8  # tried by Otsu's criterion, evenly spaced between the darkest 
 _PAPER = 0.06, 0.2  # anything fainter is paper
 _EDGE = 0.2, 0.5  # anything stronger counts when cropping
 _DUST = 0.005  # of the ink: a detached outer blot smaller than this is cropped away
+_GRAINS = 2  # further pixels of dust on grainy paper
 _BLANK = 0.0, 0.0, 0.0, 0.0, 0.0
 _CENTRES = np.arange(SIDE, dtype=np.float32) + 0.5
 
@@ -68,7 +69,8 @@ def _draw_all(
         page = _light_on_dark(scan, width, 255 if dark_ink else 0)
         # Paper strays as far towards the ink as it does away from it.
         grain = (high - light if dark_ink else dark - low) / contrast
-        box = _ink_box(page, int(paper + contrast * min(max(grain, _EDGE[0]), _EDGE[1])))
+        edge = paper + contrast * min(max(1.25 * grain, _EDGE[0]), _EDGE[1])
+        box = _ink_box(page, int(edge), _GRAINS if grain > _EDGE[1] / 2 else 0)
         floor = paper + contrast * min(max(grain / 2, _PAPER[0]), _PAPER[1])
         _draw(page, box, np.float32(floor), size, canvases[i])
 
@@ -88,29 +90,52 @@ def _levels(scan: np.ndarray) -> tuple[float, float, float, float, float]:
     if high - low < 8:
         return _BLANK
 
+    dark, light, share = _otsu(scan, everything, low, high)
+    contrast, middle = light - dark, (dark + light) / 2
+    # Grain splits into two close levels with many pixels between them. Any ink lies far beyond.
+    if contrast < 40:
+        undecided = _below(scan, int(middle + contrast / 4) + 1)[0]
+        undecided -= _below(scan, int(middle - contrast / 4) + 1)[0]
+        grainy, far = undecided > 0.1 * len(scan), max(middle - low, high - middle)
+        if grainy and far > max(3.3 * contrast, 12):
+            first, last = (
+                (low, middle - 2.5 * contrast)
+                if middle - low == far
+                else (middle + 2.5 * contrast, high)
+            )
+            dark, light, share = _otsu(scan, everything, int(first), int(last))
+        elif contrast < 24 and min(dark - low, high - light) > 0.6 * contrast:
+            return _BLANK
+    return float(low), dark, light, float(high), share
+
+
+@kernel
+def _otsu(scan: np.ndarray, everything: int, low: int, high: int) -> tuple[float, float, float]:
+    """The best split above `low` and up to `high`: the two mean levels, and the darker's share."""
     best, levels = -1.0, (0.0, 0.0, 0.0)
     for step in range(1, _THRESHOLDS + 1):
-        limit = low + 1 + (high - low - 1) * step // (_THRESHOLDS + 1)
-        count, shortfalls = 0, splat(np.uint64(0), 8)
-        for at in range(0, whole, 64):
-            values = load(scan, at, 64)
-            count += popcount(below(values, limit))
-            shortfalls += byte_distance(minimum(values, limit), splat(np.uint8(limit), 64))
-        shortfall = np.int64(total(shortfalls))
-        for at in range(whole, len(scan)):
-            count += scan[at] < limit
-            shortfall += max(limit - scan[at], 0)
-        dark = limit - shortfall / count
-        light = (everything - dark * count) / (len(scan) - count)
+        count, darkness = _below(scan, low + 1 + max(high - low - 1, 0) * step // (_THRESHOLDS + 1))
+        dark, light = darkness / count, (everything - darkness) / (len(scan) - count)
         separation = count * (len(scan) - count) * (light - dark) ** 2
         if separation > best:
             best, levels = separation, (dark, light, count / len(scan))
+    return levels
 
-    # Bare paper has grain: it splits into two close levels, with pixels far beyond them both.
-    contrast = levels[1] - levels[0]
-    if contrast < 24 and min(levels[0] - low, high - levels[1]) > 0.6 * contrast:
-        return _BLANK
-    return float(low), levels[0], levels[1], float(high), levels[2]
+
+@kernel
+def _below(scan: np.ndarray, limit: int) -> tuple[int, int]:
+    """The number and the sum of the levels below `limit`."""
+    whole, limit = len(scan) - len(scan) % 64, min(max(limit, 0), 255)
+    count, shortfalls = 0, splat(np.uint64(0), 8)
+    for at in range(0, whole, 64):
+        values = load(scan, at, 64)
+        count += popcount(below(values, limit))
+        shortfalls += byte_distance(minimum(values, limit), splat(np.uint8(limit), 64))
+    shortfall = np.int64(total(shortfalls))
+    for at in range(whole, len(scan)):
+        count += scan[at] < limit
+        shortfall += max(limit - scan[at], 0)
+    return count, int(count * limit - shortfall)
 
 
 @kernel
@@ -144,8 +169,8 @@ def _light_on_dark(scan: np.ndarray, width: int, flip: int) -> np.ndarray:
 
 
 @kernel
-def _ink_box(page: np.ndarray, level: int) -> tuple[int, int, int, int]:
-    """Top, bottom, left and right of the pixels above `level`."""
+def _ink_box(page: np.ndarray, level: int, grains: int) -> tuple[int, int, int, int]:
+    """Top, bottom, left and right of the pixels above `level`, of which a few may be `grains`."""
     in_rows = np.zeros(page.shape[0], np.uint16)
     in_columns = np.zeros(page.shape[1], np.uint16)
     for x in range(0, page.shape[1] - 64, 64):
@@ -155,17 +180,18 @@ def _ink_box(page: np.ndarray, level: int) -> tuple[int, int, int, int]:
             counts += convert(inked, np.uint16)
             in_rows[y] += 64 - popcount(below(inked, 1))
         store(in_columns, x, counts)
-    top, bottom = _span(in_rows)
-    left, right = _span(in_columns)
+    top, bottom = _span(in_rows, grains)
+    left, right = _span(in_columns, grains)
     return top, bottom, left, right
 
 
 @kernel
-def _span(counts: np.ndarray) -> tuple[int, int]:
+def _span(counts: np.ndarray, grains: int) -> tuple[int, int]:
     """Where the ink starts and ends, not counting specks that stand apart from it."""
-    dust = 0.0
+    ink = 0.0
     for count in counts:
-        dust += count * _DUST
+        ink += count
+    dust = min(ink * _DUST + grains, ink / 10)
     start, passed = 0, float(counts[0])
     while passed <= dust and start < len(counts) - 1:
         start += 1

@@ -7,7 +7,7 @@ import numpy as np
 from samplesift.progress import track
 from samplesift.ranking import Train
 from samplesift.selection.confidence import c3
-from samplesift.splits import shuffled_position
+from samplesift.splits import position_in_class, shuffled_position
 
 _LISTED = 16  # classes ranked for each sample; a label beyond them counts as the last
 
@@ -19,12 +19,16 @@ class Suspects(NamedTuple):
     suggested: np.ndarray
     scores: np.ndarray
     """1 - (distance to the suggested class) / (distance to the labelled class), above 0."""
+    confident: np.ndarray
+    """Whether the judge is surer of it than of the least sure tenth of the correct samples."""
 
     def spare(self, labels: np.ndarray) -> np.ndarray:
-        """Mark the samples that are not suspects, and all those of a class that has no others."""
+        """Mark the samples that are not confidently wrong. No class loses more than half."""
+        bad = self.rows[self.confident]
         clean = np.ones(len(labels), bool)
-        clean[self.rows] = False
-        return clean | (np.bincount(labels, clean) == 0)[labels]
+        if len(bad):
+            clean[bad] = position_in_class(labels[bad]) >= np.bincount(labels)[labels[bad]] // 2
+        return clean
 
 
 def find_suspects(train: Train, labels: np.ndarray, folds: int, seed: int) -> Suspects:
@@ -40,6 +44,10 @@ def find_suspects(train: Train, labels: np.ndarray, folds: int, seed: int) -> Su
             contest = train(np.flatnonzero(fold_of != fold))(judged, _LISTED).contest(
                 labels[judged]
             )
-            scores[judged], suggested[judged] = c3(contest.to_rival, contest.to_own), contest.rival
+            to_own, to_rival, suggested[judged] = contest
+            scores[judged] = np.where(
+                to_own > to_rival, c3(to_rival, to_own), -c3(to_own, to_rival)
+            )
     rows = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > 0)]
-    return Suspects(rows, suggested[rows], scores[rows])
+    usual = np.quantile(-scores[scores < 0], 0.1) if (scores < 0).any() else 0
+    return Suspects(rows, suggested[rows], scores[rows], scores[rows] >= usual)

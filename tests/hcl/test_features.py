@@ -127,3 +127,12 @@ def test_grainy_paper_does_not_move_the_crop(rng):
     grainy = rng.normal(page, 10).clip(0, 255).astype(np.uint8)
     clean, noisy = to_canvas(Scans.of([page, grainy])) >= bitmaps.INK_LEVEL
     assert (clean != noisy).mean() < 0.01
+
+
+@pytest.mark.parametrize("dark_ink", [True, False])
+def test_a_little_ink_is_found_among_much_grain(rng, dark_ink):
+    page = np.full((64, 64), 225.0)
+    page[30, 20:45] = 120
+    grainy = rng.normal(page, 8, (20, 64, 64)).clip(0, 255).astype(np.uint8)
+    ink = to_canvas(Scans.of(grainy if dark_ink else 255 - grainy)) >= bitmaps.INK_LEVEL
+    assert ink[:, 30:34].any(axis=1)[:, 2:-2].all() and not ink[:, :28].any()

@@ -224,3 +224,13 @@ def test_nested_folders_are_ambiguous(tmp_path):
     with pytest.raises(InputError, match="cannot tell its class"):
         read(tmp_path)
     assert read(tmp_path, pattern="{label}/{writer}/*.png")[0].labels.tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize("header", ["", "path,label\n"])
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_spaces_and_numbers_in_listed_paths_do_not_pass_for_columns(tmp_path, header, separator):
+    names = [f"writer {n} sheet 1 a.png" for n in range(4)]
+    for name in names:
+        (tmp_path / name).write_bytes(encoded(CLEAN))
+    (tmp_path / "list.csv").write_text((header + ",x\n".join([*names, ""])).replace(",", separator))
+    assert read(tmp_path / "list.csv")[0].files.tolist() == names

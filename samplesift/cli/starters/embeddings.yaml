@@ -3,7 +3,7 @@
 #   samplesift run embeddings.yaml
 #
 # Paths start from this file's folder. The result is runs/embeddings/select/b/kept.csv, whose
-# `source` column ends in each kept sample's zero-based row: embeddings.npz#17.
+# `record` column is each kept sample's zero-based row.
 
 data:
   # Saved with np.savez("embeddings.npz", X=vectors, y=labels). For a .npy file, add

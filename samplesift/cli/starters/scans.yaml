@@ -8,7 +8,8 @@
 
 data:
   # A folder or zip with one subfolder a class, one character an image: scans/永/001.png.
-  # The first 80 % of each class trains, and the rest tests.
+  # The first 80 % of each class trains, and the rest tests. To pass over blank or broken images,
+  # add `unreadable: skip` to both; to leave out what the audit found, `exclude: wrong.csv`.
   train: {path: scans, percent: 0-80}
   test: {path: scans, percent: 80-100}
 

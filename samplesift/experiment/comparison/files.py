@@ -31,8 +31,8 @@ def write_summary(folder: Path, summary: Summary) -> None:
         ),
     )
     table = one_table(summary)
-    write_text(folder / "summary.md", table.as_markdown())
-    write_text(folder / "summary.tex", table.as_latex())
+    write_text(folder / "summary.md", f"{table.as_markdown()}\n{table.title}.\n")
+    write_text(folder / "summary.tex", table.as_latex(names=2))
     if across := summary.get("across"):
         keys = ["rank", *METRICS, "p"]
         rows = ([name, *map(figures.get, keys)] for name, figures in across["methods"].items())

@@ -40,12 +40,15 @@ def describe(summary: Summary) -> list[str | Table]:
 
 def one_table(summary: Summary) -> Table:
     """Every data set's results together, for a paper."""
+    tables = {name: _results(summary, name) for name in summary["results"]}
     rows = [
-        [name, method, *_cells(figures)]
-        for name, results in summary["results"].items()
-        for method, figures in results.items()
+        [name if place == 0 else "", *row]
+        for name, table in tables.items()
+        for place, row in enumerate(table.rows)
     ]
-    return Table(_LEGEND, ["data set", "method", *METRICS.values()], rows)
+    first = next(iter(tables))
+    title = tables[first].title.removeprefix(f"{first}: ")
+    return Table(title, ["data set", *tables[first].columns], rows)
 
 
 def _copies(facts: dict[str, Any]) -> str:

@@ -60,7 +60,7 @@ class SelectSettings(Section):
     rerank: bool = False
     """Rank the remaining samples afresh at each step, where the paper ranks once."""
     drop_bad: bool = False
-    """First leave out the samples that `audit` would suspect."""
+    """First leave out the samples that `audit`'s judge confidently puts in another class."""
     published: dict[Literal["all", "a", "b", "c"], Fraction] = Field(default={})
     """Training accuracies to show beside ours, for `all` samples or for a method."""
 

@@ -80,7 +80,7 @@ class SourceSettings(ReadingSettings):
 
 
 class DataSettings(Section):
-    """The samples of `extract`, and of the stages that follow it."""
+    """The samples of `extract`, and of the stages after it. A bare path stands for `train`."""
 
     train: SourceSettings
     """The training samples."""
@@ -90,6 +90,11 @@ class DataSettings(Section):
     """New names for labels, as in `{1: 零, 2: 一}`. Results and models use the new ones."""
     allow_copies: bool = False
     """Accept a test set in which more than 1 % of the samples have a training sample's features."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_bare_path(cls, given: Any) -> Any:
+        return {"train": given} if isinstance(given, str) else given
 
 
 class FeatureSettings(Section):

@@ -48,6 +48,8 @@ def _describe_threshold(found: Summary) -> list[str]:
         f"{basis} it rejects {percent(held['reject_rate'])} and errs on {percent(held['error'])} "
         f"of the rest (bound {percent(held['bound'])})."
     ]
+    if not found["confidence"]:
+        lines.append("So the model never rejects. For a stricter one, lower `reject.target_error`.")
     if test := found["test"]:
         verdict = "held" if test["target_held"] else "was MISSED"
         lines.append(

@@ -26,7 +26,7 @@ def run(job: Job) -> Summary:
 
 def describe(summary: Summary) -> list[str | Table]:
     published = summary["published"]
-    results = {"all": summary["all"]}
+    results = {"all but the bad" if summary["dropped_as_bad"] else "all": summary["all"]}
     for name, result in summary["methods"].items():
         results[name] = result
         if result["step"] and "control" in result:
@@ -50,7 +50,7 @@ def describe(summary: Summary) -> list[str | Table]:
         Table(title, columns + ["published (training)"] * bool(published), rows)
     ]
     if summary["dropped_as_bad"]:
-        lines.append(f"{summary['dropped_as_bad']:,} suspect samples were left out before step 0.")
+        lines.append(f"{summary['dropped_as_bad']:,} confidently wrong samples were left out.")
     return lines
 
 

@@ -39,7 +39,11 @@ def _fitness(path: Path, sample: list[str], separator: str) -> float:
     if width == 1:
         return 0
     cells = [cell for row in rows if len(row) == width for cell in row[:50] if cell.strip()]
-    return count / len(rows) + sum(map(is_number, cells)) / (2 * len(cells) or 1)
+    if separator == SPACES:  # it has only cut up a text cell, if other cells still hold separators
+        uncut = sum(bool(re.search("[,;|]", cell)) and not is_number(cell) for cell in cells)
+        count -= min(uncut, count // 2)
+    fits_all = count == len(rows)  # a header's too
+    return count / len(rows) + fits_all / 2 + sum(map(is_number, cells)) / (2 * len(cells) or 1)
 
 
 def records(path: Path, lines: Iterable[tuple[int, str]], separator: str) -> Iterator[Record]:

@@ -142,6 +142,11 @@ def _written_numbers(frame: Frame, name: str, required: bool) -> np.ndarray | No
     if (stray := (present & np.isnan(values))[codes]).any():
         row = int(stray.argmax())
         choices = ", leave it empty, or list the column under `categorical` or `ignore`"
+        if stray.all():
+            raise InputError(
+                f"{frame.place(row, name)}: {frame.cell(row, name)} is not a number, and no cell "
+                "of the column is. Name the column as `label`, or list it under `ignore`."
+            )
         raise InputError(
             f"{frame.place(row, name)}: {frame.cell(row, name)} is not a number like the others "
             f"({stray.sum():,} of {len(codes):,} cells). Correct it{'' if required else choices}."
