@@ -67,8 +67,9 @@ def _draw_all(
         )
         paper, contrast = (255 - light if dark_ink else dark), light - dark
         page = _light_on_dark(scan, width, 255 if dark_ink else 0)
-        # Paper strays as far towards the ink as it does away from it.
+        # Paper strays as far towards the ink as it does away from it, where it is not clipped.
         grain = (high - light if dark_ink else dark - low) / contrast
+        grain *= 1.5 if (high == 255 if dark_ink else low == 0) else 1
         edge = paper + contrast * min(max(1.25 * grain, _EDGE[0]), _EDGE[1])
         box = _ink_box(page, int(edge), _GRAINS if grain > _EDGE[1] / 2 else 0)
         floor = paper + contrast * min(max(grain / 2, _PAPER[0]), _PAPER[1])
