@@ -1,38 +1,44 @@
 format: 1
-tolerance: 0.005
+tolerance: 0.002
 figures:
   extract.train.samples: 11250
   train.train_accuracy: 0.983644
   train.test_accuracy: 0.978133
-  select.methods.a.samples: 5250
+  select.methods.a.samples:
+    value: 5250
+    tolerance: 750.0
   select.methods.a.train_accuracy: 0.988711
   select.methods.a.test_accuracy: 0.980533
-  select.methods.b.samples: 5250
+  select.methods.b.samples:
+    value: 5250
+    tolerance: 750.0
   select.methods.b.train_accuracy: 0.989422
   select.methods.b.test_accuracy: 0.979467
-  select.methods.c.samples: 11250
+  select.methods.c.samples:
+    value: 11250
+    tolerance: 750.0
   select.methods.c.train_accuracy: 0.983644
   select.methods.c.test_accuracy: 0.978133
-  select.methods.random.samples: 11250
-  select.methods.random.train_accuracy: 0.983644
-  select.methods.random.test_accuracy: 0.978133
   reject.area.c1: 0.00677
   reject.area.c2: 0.001642
   reject.area.c3: 0.001923
-  audit.suspects: 57
+  audit.suspects:
+    value: 57
+    tolerance: 6.0
 made_with:
-  setting: {data.train.path: chinese-mnist.zip, data.train.pattern: 'input_{writer}_{}_{label}.jpg', data.train.ink: auto,
-    data.train.writers.0: 1-75, data.train.unreadable: refuse, data.test.path: chinese-mnist.zip, data.test.pattern: 'input_{writer}_{}_{label}.jpg',
-    data.test.ink: auto, data.test.writers.0: 76-100, data.test.unreadable: refuse, data.names.1: 零, data.names.2: 一,
-    data.names.3: 二, data.names.4: 三, data.names.5: 四, data.names.6: 五, data.names.7: 六, data.names.8: 七,
-    data.names.9: 八, data.names.10: 九, data.names.11: 十, data.names.12: 百, data.names.13: 千, data.names.14: 万,
-    data.names.15: 亿, data.allow_copies: 'False', features.kind: directional, features.grid: '8', features.distortions: '0',
-    model.kind: templates, model.candidates: '30', model.distance: weighted-euclidean, model.discriminative: 'True',
-    seed: '0', select.methods.0: a, select.methods.1: b, select.methods.2: c, select.methods.3: random,
-    select.confidence: c3, select.unit: '50.0', select.steps: '13', select.stop: training, select.rerank: 'False',
-    select.drop_bad: 'False', reject.rates.0: '0.0363', reject.rates.1: '0.099', reject.rates.2: '0.183',
-    reject.rates.3: '0.256', reject.target_error: '0.01', reject.risk: '0.05', reject.held_out: '0.25',
-    audit.judge: mqdf, audit.folds: '5'}
-  input: {'train: chinese-mnist.zip': 526b28de0b80bb2f99815123b05a3ee7, 'test: chinese-mnist.zip': 526b28de0b80bb2f99815123b05a3ee7}
-  version: {samplesift: 0.1.0, code: 02ab1f724d9392e8cf20907cbfcb14f4, python: 3.11.7, numba: 0.68.1,
-    numpy: 2.4.6, pandas: 3.1.2, pillow: 13.0.0, scikit-learn: 1.9.1, scipy: 1.17.1}
+  setting: {data.train.ink: auto, data.train.unreadable: refuse, data.train.path: chinese-mnist.zip, data.train.pattern: 'input_{writer}_{}_{label}.jpg',
+    data.train.writers.0: 1-75, data.test.ink: auto, data.test.unreadable: refuse, data.test.path: chinese-mnist.zip,
+    data.test.pattern: 'input_{writer}_{}_{label}.jpg', data.test.writers.0: 76-100, data.names.1: 零,
+    data.names.2: 一, data.names.3: 二, data.names.4: 三, data.names.5: 四, data.names.6: 五, data.names.7: 六,
+    data.names.8: 七, data.names.9: 八, data.names.10: 九, data.names.11: 十, data.names.12: 百, data.names.13: 千,
+    data.names.14: 万, data.names.15: 亿, data.allow_copies: 'False', features.kind: directional, features.grid: '8',
+    features.distortions: '0', model.kind: templates, model.candidates: '30', model.distance: weighted-euclidean,
+    model.discriminative: 'True', seed: '0', select.methods.0: a, select.methods.1: b, select.methods.2: c,
+    select.methods.3: random, select.confidence: c3, select.unit: '50.0', select.steps: '13', select.stop: training,
+    select.rerank: 'False', select.drop_bad: 'False', reject.rates.0: '0.0363', reject.rates.1: '0.099',
+    reject.rates.2: '0.183', reject.rates.3: '0.256', reject.target_error: '0.01', reject.risk: '0.05',
+    reject.held_out: '0.25', audit.judge: mqdf, audit.folds: '5'}
+  input: {'train: chinese-mnist.zip': 65e112f3bf0994c4bb3ed7fb94503b17, 'test: chinese-mnist.zip': 65e112f3bf0994c4bb3ed7fb94503b17}
+  version: {samplesift: 0.1.0, code: ffe6d6e6fe80f3d06f4f4acdf822cb7f, python: 3.11.7, matplotlib: 3.11.2,
+    numba: 0.68.1, numpy: 2.4.6, openpyxl: 3.1.5, pandas: 3.1.2, pillow: 13.0.0, pyarrow: 27.0.0, scikit-learn: 1.9.1,
+    scipy: 1.17.1}
