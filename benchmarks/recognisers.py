@@ -15,6 +15,7 @@ from benchmarks import peers
 from benchmarks.harness import THREADS, Images, load_images, show, timed
 from samplesift import threads
 from samplesift.experiment.extraction import count_copies
+from samplesift.hcl.canvas import to_canvas
 from samplesift.hcl.extractor import NORMALISATIONS, Extractor
 from samplesift.hcl.glyphs import Features, Scans
 from samplesift.hcl.models.recogniser import KINDS, Recogniser
@@ -49,10 +50,14 @@ def ours(features: str, kind: str, train: Images) -> Predict:
 
 
 def hog_svm(train: Images) -> Predict:
-    """libsvm trains on one thread; its predictions are shared out."""
-    model = SVC(C=10, cache_size=2000).fit(peers.hog(train.pixels), train.labels)
+    """HOG gets our cropped glyphs. libsvm trains on one thread; its predictions are shared out."""
+
+    def hog(pixels: np.ndarray) -> np.ndarray:
+        return peers.hog(to_canvas(Scans.of(pixels), margin=2))
+
+    model = SVC(C=10, cache_size=2000).fit(hog(train.pixels), train.labels)
     return lambda pixels: np.concatenate(
-        threads.each(model.predict, np.array_split(peers.hog(pixels), 8))
+        threads.each(model.predict, np.array_split(hog(pixels), 8))
     )
 
 

@@ -115,7 +115,7 @@ def main(data: Path) -> None:
 
 
 def _sample(peer: Any, x: np.ndarray, y: np.ndarray) -> tuple[float, np.ndarray]:
-    seconds, _ = timed(peer.fit_resample, x, y)
+    seconds, _ = timed(peer.fit_resample, x, np.unique(y, return_inverse=True)[1])
     return seconds, np.unique(peer.sample_indices_)
 
 

@@ -9,4 +9,4 @@ data:
           11: 十, 12: 百, 13: 千, 14: 万, 15: 亿}
 features: {kind: gradient}
 model: {kind: mqdf}
-reject: {target_error: 0.005}
+reject:

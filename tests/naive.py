@@ -124,7 +124,8 @@ def gradient_features(canvas, grid, pseudo_2d):
 
 def warp(canvas, along, across):
     places = [along[1][:, None] + across[1], along[0] + across[0][:, None]]
-    return np.pad(ndimage.map_coordinates(canvas.astype(float), places, order=1)[1:-1, 1:-1], 1)
+    warped = ndimage.map_coordinates(canvas.astype(float), places, order=1, mode="nearest")
+    return np.pad(warped[1:-1, 1:-1], 1)
 
 
 def nearest_templates(queries, templates, count):

@@ -3,10 +3,10 @@ tolerance: 0.002
 figures:
   extract.train.samples: 11250
   train.train_accuracy: 0.999644
-  train.test_accuracy: 0.997067
-  reject.area.c1: 0.000353
-  reject.area.c2: 0.000774
-  reject.area.c3: 0.000536
+  train.test_accuracy: 0.996267
+  reject.area.c1: 0.000308
+  reject.area.c2: 0.000772
+  reject.area.c3: 0.000552
 made_with:
   setting: {data.train.ink: auto, data.train.unreadable: refuse, data.train.path: chinese-mnist.zip, data.train.pattern: 'input_{writer}_{}_{label}.jpg',
     data.train.writers.0: 1-75, data.test.ink: auto, data.test.unreadable: refuse, data.test.path: chinese-mnist.zip,
@@ -16,8 +16,8 @@ made_with:
     data.names.14: 万, data.names.15: 亿, data.allow_copies: 'False', features.kind: gradient, features.grid: '8',
     seed: '0', model.kind: mqdf, model.candidates: '30', model.distance: weighted-euclidean, model.discriminative: 'True',
     reject.rates.0: '0.0363', reject.rates.1: '0.099', reject.rates.2: '0.183', reject.rates.3: '0.256',
-    reject.target_error: '0.005', reject.risk: '0.05', reject.held_out: '0.25'}
+    reject.target_error: '0.01', reject.risk: '0.05', reject.held_out: '0.25'}
   input: {'train: chinese-mnist.zip': 65e112f3bf0994c4bb3ed7fb94503b17, 'test: chinese-mnist.zip': 65e112f3bf0994c4bb3ed7fb94503b17}
-  version: {samplesift: 0.1.0, code: ffe6d6e6fe80f3d06f4f4acdf822cb7f, python: 3.11.7, matplotlib: 3.11.2,
+  version: {samplesift: 0.1.0, code: 6662079a3aaac6687d75c07df772b6d4, python: 3.11.7, matplotlib: 3.11.2,
     numba: 0.68.1, numpy: 2.4.6, openpyxl: 3.1.5, pandas: 3.1.2, pillow: 13.0.0, pyarrow: 27.0.0, scikit-learn: 1.9.1,
     scipy: 1.17.1}

@@ -39,6 +39,6 @@ made_with:
     reject.rates.2: '0.183', reject.rates.3: '0.256', reject.target_error: '0.01', reject.risk: '0.05',
     reject.held_out: '0.25', audit.judge: mqdf, audit.folds: '5'}
   input: {'train: chinese-mnist.zip': 65e112f3bf0994c4bb3ed7fb94503b17, 'test: chinese-mnist.zip': 65e112f3bf0994c4bb3ed7fb94503b17}
-  version: {samplesift: 0.1.0, code: ffe6d6e6fe80f3d06f4f4acdf822cb7f, python: 3.11.7, matplotlib: 3.11.2,
+  version: {samplesift: 0.1.0, code: 6662079a3aaac6687d75c07df772b6d4, python: 3.11.7, matplotlib: 3.11.2,
     numba: 0.68.1, numpy: 2.4.6, openpyxl: 3.1.5, pandas: 3.1.2, pillow: 13.0.0, pyarrow: 27.0.0, scikit-learn: 1.9.1,
     scipy: 1.17.1}

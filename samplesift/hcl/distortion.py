@@ -4,12 +4,14 @@ import numpy as np
 
 from samplesift.hcl.glyphs import SIDE
 from samplesift.jit import kernel
+from samplesift.simd import convert, fma, load, maximum, minimum, store, view
 
 SHEAR = 0.16
 WAVE = 0.07
 """Standard deviations, in half-widths of the canvas."""
 
-_AXIS = np.linspace(-1, 1, SIDE)
+_AXIS = np.linspace(-1, 1, SIDE, dtype=np.float32)
+_LAST = SIDE - 1.001  # the last place that still has a pixel on either side
 
 
 def distort(canvases: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -18,7 +20,8 @@ def distort(canvases: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     shear = rng.normal(0, SHEAR, shape).clip(-2 * SHEAR, 2 * SHEAR)
     zoom = 1 + np.abs(shear).max(axis=1, keepdims=True) + WAVE  # keeps the glyph on the canvas
     swell, bend = (
-        rng.normal(0, WAVE, shape) * np.sin(3 * _AXIS + rng.uniform(0, 2 * np.pi, shape))
+        rng.normal(0, WAVE, shape)
+        * np.sin(3 * _AXIS + rng.uniform(0, 2 * np.pi, shape).astype("f4"))
         for _ in range(2)
     )
     half = (SIDE - 1) / 2
@@ -31,15 +34,26 @@ def distort(canvases: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 @kernel
 def _warp(canvases: np.ndarray, along: np.ndarray, across: np.ndarray, copies: np.ndarray) -> None:
     """Pixel (y, x) comes from (along[1, y] + across[1, x], along[0, x] + across[0, y])."""
+    corners = np.empty(SIDE, np.uint32)
+    upper, lower = np.empty(SIDE, np.uint16), np.empty(SIDE, np.uint16)
     for i in range(len(canvases)):
-        canvas = canvases[i]
+        pixels = canvases[i].reshape(-1)
         for y in range(1, SIDE - 1):
-            for x in range(1, SIDE - 1):
-                u, v = along[i, 0, x] + across[i, 0, y], along[i, 1, y] + across[i, 1, x]
-                if min(u, v) >= 0 and max(u, v) < SIDE - 1:
-                    left, top = np.uint32(u), np.uint32(v)
-                    right, bottom = np.uint32(left + 1), np.uint32(top + 1)
-                    s, t = u - np.float32(left), v - np.float32(top)
-                    upper = canvas[top, left] * (1 - s) + canvas[top, right] * s
-                    lower = canvas[bottom, left] * (1 - s) + canvas[bottom, right] * s
-                    copies[i, y, x] = np.int32(upper + (lower - upper) * t + 0.5)
+            # A place beyond the canvas is moved onto its margin, which is empty.
+            u = minimum(maximum(load(along, (i, 0, 0), SIDE) + across[i, 0, y], 0), _LAST)
+            v = minimum(maximum(load(across, (i, 1, 0), SIDE) + along[i, 1, y], 0), _LAST)
+            left, top = convert(u, np.uint32), convert(v, np.uint32)
+            store(corners, 0, top * SIDE + left)
+            for x in range(SIDE):  # two neighbouring pixels a load
+                store(upper, x, view(load(pixels, corners[x], 2), np.uint16))
+                store(lower, x, view(load(pixels, corners[x] + SIDE, 2), np.uint16))
+            s, t = u - convert(left, np.float32), v - convert(top, np.float32)
+            high, low = _between(load(upper, 0, SIDE), s), _between(load(lower, 0, SIDE), s)
+            store(copies, (i, y, 0), convert(fma(low - high, t, high) + 0.5, np.uint8))
+            copies[i, y, 0] = copies[i, y, SIDE - 1] = 0
+
+
+@kernel(inline="always")
+def _between(pairs: np.ndarray, share: np.ndarray) -> np.ndarray:
+    first, second = convert(pairs & 0xFF, np.float32), convert(pairs >> 8, np.float32)
+    return fma(second - first, share, first)

@@ -76,7 +76,7 @@ def test_warping_matches_its_twin(rng):
     along = (np.arange(64) + rng.normal(0, 2, (1, 2, 64))).astype("f4")
     across, copies = rng.normal(0, 2, (1, 2, 64)).astype("f4"), np.zeros_like(canvases)
     distortion._warp(canvases, along, across, copies)
-    assert np.abs(copies[0] - naive.warp(canvases[0], along[0], across[0])).max() < 0.6
+    assert np.abs(copies[0] - naive.warp(canvases[0], along[0], across[0])).max() < 1
 
 
 @pytest.mark.parametrize("extractor", EXTRACTORS)

@@ -12,7 +12,7 @@ from samplesift.hcl.models.coarse import CoarseStage
 from samplesift.hcl.models.mqdf import MQDF, Gaussians, Projection
 from samplesift.hcl.models.ranker import rank_rows
 from samplesift.hcl.models.training import Recipe, TrainingSet
-from samplesift.splits import rows_by_class
+from samplesift.splits import hold_out, rows_by_class
 
 MINOR_VARIANCES = (0.3, 0.5, 0.8, 1.2, 1.8)
 MAX_FEATURES = 4096
@@ -22,7 +22,7 @@ _POOLING = 0.3  # the share of the pooled covariance in each class's own
 _MEAN_STEPS = 6
 _MEAN_RATE = 0.3
 _BOOST = 0.7
-_MOST_HELD_OUT = 20_000
+_MOST_HELD_OUT = 10_000
 _MOST_FOR_SCATTER = 200_000
 
 
@@ -38,15 +38,16 @@ def fit_mqdf(training: TrainingSet, recipe: Recipe) -> MQDF:
     many = len(training.sizes) > 500
     projection, pooled = _fit_projection(training, recipe.dimensions or (160 if many else 256))
     axes = min(recipe.axes or (32 if many else 64), len(pooled))
-    minor = recipe.minor_variance or _choose_minor(training, projection, pooled, axes, recipe)
     projected = _project(training, projection)
+    minor = recipe.minor_variance or _choose_minor(training, projected, pooled, axes, recipe)
 
     def fit(weights: np.ndarray | None) -> Gaussians:
         return _gaussians(_spectra(projected, pooled, axes, weights), minor, recipe.candidates)
 
     gaussians = fit(None)
     if recipe.discriminative:
-        gaussians = _move_means(fit(_boundary_weights(gaussians, projected)), projected)
+        margins, _ = _margins(gaussians, projected)
+        gaussians = _move_means(fit(_boundary_weights(margins)), projected, margins)
     return MQDF(projection, gaussians, np.array(float(minor)))
 
 
@@ -141,22 +142,22 @@ def _gaussians(spectra: _Spectra, minor: float, candidates: int) -> Gaussians:
 
 def _margins(gaussians: Gaussians, projected: TrainingSet) -> tuple[np.ndarray, np.ndarray]:
     """By how much each sample's own class beats its nearest rival, and that rival."""
-    contest = rank_rows(gaussians.rank, projected.features, top=4).contest(projected.labels)
+    contest = rank_rows(gaussians.rank, projected.features, projected.rows, top=4).contest(
+        projected.labels
+    )
     return contest.to_rival**2 - contest.to_own**2, contest.rival
 
 
 def _choose_minor(
-    training: TrainingSet, projection: Projection, pooled: np.ndarray, axes: int, recipe: Recipe
+    training: TrainingSet, projected: TrainingSet, pooled: np.ndarray, axes: int, recipe: Recipe
 ) -> float:
     """The minor variance that does best on held-out writers, by a smoothed count of errors."""
-    rest, held = training.split(0.2, recipe.seed)
-    if len(held.rows) < 20:
+    held = hold_out(training.labels, training.writers, 0.2, recipe.seed)
+    if held.sum() < 20:
         return 1.0
-    held = replace(held.take(_evenly(len(held.rows), _MOST_HELD_OUT)), distorted=None)
-    judges, spectra = (
-        _project(held, projection),
-        _spectra(_project(rest, projection), pooled, axes, None),
-    )
+    views = len(projected.rows) // len(training.rows)
+    judges = projected.take(views * np.flatnonzero(held)[_evenly(held.sum(), _MOST_HELD_OUT)])
+    spectra = _spectra(projected.take(np.repeat(~held, views)), pooled, axes, None)
 
     def soft_error(minor: float) -> float:
         margins, _ = _margins(_gaussians(spectra, minor, recipe.candidates), judges)
@@ -170,24 +171,23 @@ def _doubt(margins: np.ndarray) -> np.ndarray:
     return (1 - np.tanh(margins / 2)) / 2
 
 
-def _boundary_weights(gaussians: Gaussians, projected: TrainingSet) -> np.ndarray:
+def _boundary_weights(margins: np.ndarray) -> np.ndarray:
     """A soft form of the paper's selection: the lower a sample's margin, the more it weighs."""
-    margins, _ = _margins(gaussians, projected)
     standing = (margins - margins.mean()) / (margins.std() or 1)
     return np.exp(-_BOOST * standing.clip(-2, 3))
 
 
-def _move_means(gaussians: Gaussians, projected: TrainingSet) -> Gaussians:
-    """Gradient steps that draw each mean to its doubtful samples and away from its rivals'."""
-    margins, rivals = _margins(gaussians, projected)
-    softness = np.median(np.abs(margins)) / 4 or 1
-    near = np.flatnonzero(margins < 4 * softness)  # the rest would pull with under 5 % of the force
-    boundary = TrainingSet.of(projected.features.take(near), projected.labels[near])
-    margins, rivals = margins[near], rivals[near]
-    for step in range(_MEAN_STEPS if len(near) else 0):
-        if step:
-            margins, rivals = _margins(gaussians, boundary)
+def _move_means(gaussians: Gaussians, projected: TrainingSet, first: np.ndarray) -> Gaussians:
+    """Gradient steps that draw each mean to its doubtful samples and away from its rivals'.
+
+    Only the samples whose `first` margin was in the lowest third can be doubtful.
+    """
+    softness = np.median(np.abs(first)) / 4 or 1
+    boundary = projected.take(first <= np.quantile(first, 1 / 3))
+    for _ in range(_MEAN_STEPS):
+        margins, rivals = _margins(gaussians, boundary)
         gaussians = _step(gaussians, boundary, rivals, _doubt(margins / softness - 1))
+        boundary = boundary.take(margins <= max(np.quantile(margins, 0.5), 3 * softness))
     return gaussians
 
 
@@ -198,7 +198,9 @@ def _step(
     order, starts = rows_by_class(np.concatenate([boundary.labels, rivals]))
     means = gaussians.means.copy()
     for c, involved in enumerate(np.split(order, starts[1:-1])):
-        pull = forces[involved] @ (boundary.features.fine[involved % len(doubts)] - means[c])
+        pull = forces[involved] @ (
+            boundary.features.fine[boundary.rows[involved % len(doubts)]] - means[c]
+        )
         pull -= gaussians.axes[c] @ (pull @ gaussians.axes[c])
         means[c] += _MEAN_RATE * pull / (np.abs(forces[involved]).sum() + 10)
     return replace(gaussians, means=means)

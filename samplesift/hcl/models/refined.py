@@ -16,6 +16,7 @@ MOST_EPOCHS = 30
 _PATIENCE = 3
 _EPOCHS_A_RANKING = 2  # rivals change slowly, and ranking is most of the work
 _RATE = 0.05
+_LARGE_CLASS = 2000
 _SHARPNESS = 6.0
 
 
@@ -37,6 +38,8 @@ def _epochs(training: TrainingSet, recipe: Recipe) -> Iterator[Templates]:
     templates, rng = fit_templates(training, recipe), np.random.default_rng(recipe.seed)
     vectors = training.features.fine.view()
     vectors.flags.writeable = False
+    # A large class takes many steps an epoch, and needs small ones to settle.
+    first_rate = _RATE * min(1, _LARGE_CLASS / training.sizes.mean())
     for epoch in count():
         yield templates
         if epoch % _EPOCHS_A_RANKING == 0:
@@ -49,7 +52,7 @@ def _epochs(training: TrainingSet, recipe: Recipe) -> Iterator[Templates]:
         # Samples far inside their class would hardly move anything.
         near = rng.permutation(np.flatnonzero(to_own * (1 + 8 / sharpness) > to_rival))
         triples = np.column_stack([training.rows, training.labels, rivals])[near]
-        means, rate = templates.means.copy(), _RATE / (1 + epoch / 4)
+        means, rate = templates.means.copy(), first_rate / (1 + epoch / 4)
         _descend(
             vectors, triples, templates.scales, bool(templates.euclidean), rate, sharpness, means
         )
