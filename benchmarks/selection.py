@@ -52,7 +52,8 @@ class Study:
         return 100 * clone(self.classifier).fit(self.x[rows], self.y[rows]).score(*self.test)
 
     def cell(self, rows: np.ndarray) -> str:
-        return f"{self.accuracy(rows):.2f} ({len(rows) / len(self.y):.0%})"
+        share = 100 * len(rows) / len(self.y)
+        return f"{self.accuracy(rows):.2f} ({round(share, 1 if share < 1 else None)} %)"
 
     def select(self, **plan: Any) -> np.ndarray:
         selector = ConfidenceSelector(self.classifier, **plan)

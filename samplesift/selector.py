@@ -63,8 +63,8 @@ class ConfidenceSelector(BaseEstimator):
     Examples
     --------
     >>> X, y = [[0], [1], [2], [3], [6], [7], [8], [9]], list("aaaabbbb")
-    >>> ConfidenceSelector(keep=2).fit_resample(X, y)
-    ([[3], [6]], ['a', 'b'])
+    >>> ConfidenceSelector(keep=0.5).fit_resample(X, y)
+    ([[2], [3], [6], [7]], ['a', 'a', 'b', 'b'])
     """
 
     def __init__(

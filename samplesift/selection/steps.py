@@ -8,7 +8,7 @@ import numpy as np
 
 from samplesift.errors import InputError
 from samplesift.selection.subsets import Method, Standing, Verdict, apportion
-from samplesift.splits import hold_out
+from samplesift.splits import hold_out, shuffled_position
 
 Stop = Literal["training", "held-out"]
 Trial = Callable[[np.ndarray], Verdict]
@@ -52,7 +52,12 @@ def select(
     units = sizes * plan.unit if plan.unit < 1 else np.full(len(sizes), plan.unit)
     steps = _steps(trial, labels, pool, pool, units, plan)
     if plan.keep is not None:
+        final = _kept_sizes(sizes, plan.keep, len(labels))
         taken = list(steps)
+        # Boundary samples alone make a poor model, so a class's last half is thinned at random.
+        if (kept := taken[-1].kept.copy()).sum() > final.sum():
+            kept[taken[-1].kept] = shuffled_position(labels[kept], plan.seed) < final[labels[kept]]
+            taken.append(Step(kept, float(trial(kept).correct[pool].mean())))
         return Curve(taken, len(taken) - 1)
     if plan.stop == "training":
         return _follow(steps, plan.steps)
@@ -111,13 +116,7 @@ def _steps(
 def _schedule(first: Standing, units: np.ndarray, plan: Plan, samples: int) -> Iterator[np.ndarray]:
     """Each class's size at steps 1, 2, ..., until none can shrink further."""
     if plan.keep is not None:
-        target = round(plan.keep * samples if plan.keep < 1 else plan.keep)
-        if not np.count_nonzero(first.sizes) <= target <= samples:
-            raise InputError(
-                f"`keep` asks for {target:,} samples, but there are {samples:,} in "
-                f"{np.count_nonzero(first.sizes):,} classes, which need one each. Change `keep`."
-            )
-        final = apportion(first.sizes, min(target, first.sizes.sum()))
+        final = np.maximum(_kept_sizes(first.sizes, plan.keep, samples), first.sizes // 2)
         length = plan.steps or (_RERANKINGS if plan.rerank else 1)
         for n in range(1, length + 1):
             yield final + (first.sizes - final) * (length - n) // length
@@ -128,3 +127,13 @@ def _schedule(first: Standing, units: np.ndarray, plan: Plan, samples: int) -> I
         yield (totals := first.totals_after(plan.method, np.round(n * pace).astype(int)))
         if (totals == smallest).all():
             return
+
+
+def _kept_sizes(sizes: np.ndarray, keep: float, samples: int) -> np.ndarray:
+    target = round(keep * samples if keep < 1 else keep)
+    if not np.count_nonzero(sizes) <= target <= samples:
+        raise InputError(
+            f"`keep` asks for {target:,} samples, but there are {samples:,} in "
+            f"{np.count_nonzero(sizes):,} classes, which need one each. Change `keep`."
+        )
+    return apportion(sizes, min(target, sizes.sum()))

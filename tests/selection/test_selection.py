@@ -9,7 +9,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
-from samplesift import ConfidenceSelector, InputError, MQDFClassifier
+from samplesift import ConfidenceSelector, InputError, MQDFClassifier, TemplateClassifier
 from samplesift.selection.confidence import c1, c2, c3
 from samplesift.selection.steps import Plan, select
 from samplesift.selection.subsets import Standing, Verdict, apportion
@@ -120,10 +120,10 @@ def test_holding_out_leaves_every_class_something_to_train_on(sizes, writers):
 )
 def test_the_selector_keeps_the_samples_nearest_the_border(estimator):
     x = np.linspace(-1, 1, 200)[:, None]
-    selector = ConfidenceSelector(estimator, keep=0.2, confidence="c2")
+    selector = ConfidenceSelector(estimator, keep=0.5, confidence="c2")
     kept, labels = selector.fit_resample(x, np.where(x[:, 0] > 0, "right", "left"))
     assert np.array_equal(kept, x[selector.sample_indices_]) and set(labels) == {"left", "right"}
-    assert len(kept) == 40 and np.abs(kept).max() < 0.25
+    assert len(kept) == 100 and np.abs(kept).max() < 0.55
 
 
 @pytest.mark.parametrize("container", [pd.DataFrame, sparse.csr_matrix, np.ndarray.tolist])
@@ -156,3 +156,9 @@ def test_an_impossible_size_or_an_estimator_without_scores_is_refused():
         ConfidenceSelector(keep=301).fit(*blobs())
     with pytest.raises(InputError, match="gives no score"):
         ConfidenceSelector(LinearRegression()).fit(*blobs())
+
+
+def test_a_small_subset_is_not_made_of_outliers():
+    vectors, labels = blobs(each=400)
+    model = TemplateClassifier().fit(*ConfidenceSelector(keep=0.08).fit_resample(vectors, labels))
+    assert model.score(*blobs(seed=1)) > 0.85
