@@ -52,7 +52,7 @@ def main() -> None:
     brute = NearestNeighbors(n_neighbors=2, algorithm="brute").fit(some.features.fine.astype("f4"))
     sklearn = best_time(brute.kneighbors, queries.fine.astype(np.float32)) / 8192
     hog = best_time(peers.hog, images) / count
-    directional, gradient = DirectionalFeatures(n_jobs=THREADS), GradientFeatures(n_jobs=THREADS)
+    directional, gradient = DirectionalFeatures(), GradientFeatures()
     jobs = [
         ("coarse search, 30 of 3755", search, count, "faiss, L1", faiss),
         (
@@ -83,11 +83,13 @@ def main() -> None:
     rows = []
     for name, work, samples, peer, their_time in jobs:
         our_time = best_time(work, repeats=5) / samples
+        with threads.limit(1):
+            alone = best_time(work, repeats=2) / samples
         times = [f"{1e6 * our_time:.2f}", peer, f"{1e6 * their_time:.1f}"]
-        rows.append([name, *times, f"{their_time / our_time:.1f}x"])
+        rows.append([name, *times, f"{their_time / our_time:.1f}x", f"{alone / our_time:.2f}x"])
     show(
         f"Microseconds a sample on {THREADS} threads",
-        ["work", "ours", "peer", "theirs", "ratio"],
+        ["work", "ours", "peer", "theirs", "ratio", "our 2 threads against 1"],
         rows,
     )
 

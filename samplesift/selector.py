@@ -63,7 +63,7 @@ class ConfidenceSelector(BaseEstimator):
     Examples
     --------
     >>> X, y = [[0], [1], [2], [3], [6], [7], [8], [9]], list("aaaabbbb")
-    >>> ConfidenceSelector(keep=0.5).fit_resample(X, y)
+    >>> ConfidenceSelector(keep=0.5, confidence="c2").fit_resample(X, y)
     ([[2], [3], [6], [7]], ['a', 'a', 'b', 'b'])
     """
 
