@@ -95,10 +95,8 @@ def _rows(
     if calibration := model.calibration:
         probabilities = calibration.probability(sure).round(6).tolist()
         decisions = np.where(calibration.accepts(sure), "accept", "reject").tolist()
-    labels, shown = (
-        model.labels[ranking.classes[:, :top]].tolist(),
-        sure.astype(float).round(6).tolist(),
-    )
+    labels = model.labels[ranking.classes[:, :top]].tolist()
+    shown = sure.astype(float).round(6).tolist()
     for i, name in enumerate(names):
         if blank[i]:
             yield name, None, None, None, "unreadable", *[None] * (top - 1)

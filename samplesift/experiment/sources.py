@@ -124,12 +124,8 @@ def open_source(
 
 
 def _open_images(found: Found, settings: SourceSettings, labelled: bool) -> Part:
-    name, files, labels, writers = (
-        source_name(settings.path),
-        found.files,
-        found.labels,
-        found.writers,
-    )
+    name = source_name(settings.path)
+    files, labels, writers = found.files, found.labels, found.writers
     if not labelled:
         labels = [""] * len(files)
     elif settings.pattern:

@@ -12,7 +12,7 @@ from samplesift.hcl.models.coarse import CoarseStage
 from samplesift.hcl.models.mqdf import MQDF, Gaussians, Projection
 from samplesift.hcl.models.ranker import rank_rows
 from samplesift.hcl.models.training import Recipe, TrainingSet
-from samplesift.splits import hold_out, rows_by_class
+from samplesift.splits import rows_by_class
 
 MINOR_VARIANCES = (0.3, 0.5, 0.8, 1.2, 1.8)
 MAX_FEATURES = 4096
@@ -79,9 +79,8 @@ def _fit_projection(training: TrainingSet, dimensions: int) -> tuple[Projection,
     )
     pooled = axes.T @ within @ axes
     unit = np.trace(pooled) / len(pooled) or 1
-    return Projection(centre.astype("f4"), (axes / unit**0.5).astype("f4")), (pooled / unit).astype(
-        "f4"
-    )
+    projection = Projection(centre.astype("f4"), (axes / unit**0.5).astype("f4"))
+    return projection, (pooled / unit).astype("f4")
 
 
 def _evenly(count: int, most: int) -> np.ndarray:
@@ -152,7 +151,7 @@ def _choose_minor(
     training: TrainingSet, projected: TrainingSet, pooled: np.ndarray, axes: int, recipe: Recipe
 ) -> float:
     """The minor variance that does best on held-out writers, by a smoothed count of errors."""
-    held = hold_out(training.labels, training.writers, 0.2, recipe.seed)
+    held = training.held_out(recipe.seed)
     if held.sum() < 20:
         return 1.0
     views = len(projected.rows) // len(training.rows)

@@ -22,7 +22,8 @@ _SHARPNESS = 6.0
 
 def fit_refined(training: TrainingSet, recipe: Recipe) -> Templates:
     """Find on held-out writers how many epochs help, then train that long on everything."""
-    rest, held = training.split(0.2, recipe.seed)
+    marked = training.held_out(recipe.seed)
+    rest, held = training.take(~marked), training.take(marked)
     best_epochs, best = 0, -1.0
     for epochs, templates in enumerate(_epochs(rest, recipe) if len(held.rows) else []):
         accuracy = rank_rows(templates.rank, held.features, held.rows).accuracy(held.labels)

@@ -66,10 +66,9 @@ class TrainingSet:
         writers = None if self.writers is None else self.writers[chosen]
         return replace(self, rows=self.rows[chosen], labels=self.labels[chosen], writers=writers)
 
-    def split(self, share: float, seed: int) -> tuple["TrainingSet", "TrainingSet"]:
-        """A part to train on, with every class in it, and a held-out part to choose settings by."""
-        held = hold_out(self.labels, self.writers, share, seed)
-        return self.take(~held), self.take(held)
+    def held_out(self, seed: int) -> np.ndarray:
+        """Mark a fifth of the writers, to choose settings by. The rest has every class."""
+        return hold_out(self.labels, self.writers, 0.2, seed)
 
     @cached_property
     def _by_class(self) -> tuple[np.ndarray, np.ndarray]:
