@@ -14,10 +14,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.harness import THREADS, load_images, show, swap_labels, timed, traced
-from samplesift import DirectionalFeatures, threads
-from samplesift.hcl.glyphs import Features
-from samplesift.hcl.models.recogniser import trainer
-from samplesift.hcl.models.training import Recipe, TrainingSet
+from samplesift import DirectionalFeatures
+from samplesift.data.samples import Features
+from samplesift.kernels import threads
+from samplesift.models.recogniser import trainer
+from samplesift.models.training import Recipe, TrainingSet
 from samplesift.selection.audit import find_suspects
 
 SHARE = 0.05

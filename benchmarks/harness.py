@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samplesift.experiment.config import load_config
-from samplesift.experiment.sources import find_files, open_source
-from samplesift.experiment.splitting import narrow
+from samplesift.experiment.config.loading import load_config
+from samplesift.experiment.inputs.narrowing import narrow
+from samplesift.experiment.inputs.sources import find_files, open_source
 
 CONFIGS = Path(__file__).parents[1] / "configs"
 THREADS = 2

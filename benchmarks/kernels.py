@@ -8,13 +8,14 @@ from sklearn.neighbors import NearestNeighbors
 
 from benchmarks import peers
 from benchmarks.harness import THREADS, best_time, show
-from samplesift import DirectionalFeatures, GradientFeatures, threads
+from samplesift import DirectionalFeatures, GradientFeatures
+from samplesift.data.samples import Bitmaps, Features
 from samplesift.hcl.extractor import Extractor
-from samplesift.hcl.glyphs import Bitmaps, Features
-from samplesift.hcl.models.recogniser import Recogniser
-from samplesift.hcl.models.search import ByteIndex
-from samplesift.hcl.models.training import Recipe, TrainingSet
 from samplesift.hcl.synth import draw_writer
+from samplesift.kernels import threads
+from samplesift.models.recogniser import Recogniser
+from samplesift.models.search import ByteIndex
+from samplesift.models.training import Recipe, TrainingSet
 from samplesift.selection.confidence import confidence
 from tests import naive
 

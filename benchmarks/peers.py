@@ -5,7 +5,7 @@ import faiss
 import numpy as np
 
 from benchmarks.harness import THREADS
-from samplesift import threads
+from samplesift.kernels import threads
 
 faiss.omp_set_num_threads(THREADS)
 cv2.setNumThreads(1)  # it does not share one image out; our threads share the images out instead

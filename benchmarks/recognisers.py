@@ -13,13 +13,13 @@ from sklearn.svm import SVC
 
 from benchmarks import peers
 from benchmarks.harness import THREADS, Images, load_images, show, timed
-from samplesift import threads
-from samplesift.experiment.extraction import count_copies
+from samplesift.data.samples import Features, Scans
+from samplesift.experiment.stages.extract.features import count_copies
 from samplesift.hcl.canvas import to_canvas
 from samplesift.hcl.extractor import NORMALISATIONS, Extractor
-from samplesift.hcl.glyphs import Features, Scans
-from samplesift.hcl.models.recogniser import KINDS, Recogniser
-from samplesift.hcl.models.training import Recipe, TrainingSet
+from samplesift.kernels import threads
+from samplesift.models.recogniser import KINDS, Recogniser
+from samplesift.models.training import Recipe, TrainingSet
 
 Predict = Callable[[np.ndarray], np.ndarray]
 

@@ -8,16 +8,16 @@ from importlib import import_module
 __version__ = "0.1.0"
 
 _HOMES = {
-    "DirectionalFeatures": "hcl.transformers",
-    "GradientFeatures": "hcl.transformers",
-    "TemplateClassifier": "hcl.classifiers",
-    "MQDFClassifier": "hcl.classifiers",
-    "ConfidenceSelector": "selector",
-    "SBALClassifier": "imbalance.classifiers",
-    "SplitBoostClassifier": "imbalance.classifiers",
-    "EasyEnsembleClassifier": "imbalance.classifiers",
-    "SMOTEBoostClassifier": "imbalance.classifiers",
-    "BlendClassifier": "imbalance.classifiers",
+    "DirectionalFeatures": "api.transformers",
+    "GradientFeatures": "api.transformers",
+    "TemplateClassifier": "api.recognisers",
+    "MQDFClassifier": "api.recognisers",
+    "ConfidenceSelector": "api.selector",
+    "SBALClassifier": "api.imbalanced",
+    "SplitBoostClassifier": "api.imbalanced",
+    "EasyEnsembleClassifier": "api.imbalanced",
+    "SMOTEBoostClassifier": "api.imbalanced",
+    "BlendClassifier": "api.imbalanced",
     "InputError": "errors",
 }
 __all__ = list(_HOMES)

@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from samplesift.experiment.schema.config import Config
+from samplesift.experiment.config.schema import Config
 
 PAGE = Path(__file__).parents[1] / "docs" / "config.md"
 INTRODUCTION = """\

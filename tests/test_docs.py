@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from samplesift.cli import main
-from samplesift.experiment.config import load_config
-from samplesift.experiment.verify import Expected
+from samplesift.experiment.config.loading import load_config
+from samplesift.experiment.engine.verify import Expected
 from scripts.config_reference import PAGE, reference
 from tests.made import blobs, write_scans
 

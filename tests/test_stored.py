@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from samplesift.experiment.feature_files import Extraction
-from samplesift.experiment.model_file import Model
+from samplesift.experiment.stages.extract.feature_files import Extraction
+from samplesift.recipes.model_file import Model
 from tests.made import LABELS, rows_of
 
 STORED = Path(__file__).with_name("stored") / "1"

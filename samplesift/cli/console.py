@@ -39,8 +39,9 @@ def console(jobs: int | None = None, quiet: bool = False) -> Iterator[None]:
 
     import logging
 
-    from samplesift import progress, threads
+    from samplesift import progress
     from samplesift.errors import InputError
+    from samplesift.kernels import threads
 
     handler = logging.StreamHandler(_Notices())
     progress.log.addHandler(handler)

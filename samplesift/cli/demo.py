@@ -28,7 +28,7 @@ def command(out: Path, jobs: int | None, quiet: bool) -> None:
     """
     with console(jobs, quiet):
         from samplesift.experiment.demo import demo_configs
-        from samplesift.experiment.runner import run_config
+        from samplesift.experiment.engine.runner import run_config
 
         runs = [run_config(config) for config in demo_configs(out)]
         for run in reversed(runs):  # the main report's path comes last

@@ -47,8 +47,8 @@ def command(
       samplesift predict model.npz new-scans/ --set unreadable=skip --json
     """
     with console(jobs, quiet):
-        from samplesift.experiment.output import stream_csv, stream_json
         from samplesift.experiment.predict import predict
+        from samplesift.experiment.report.output import stream_csv, stream_json
 
         result = predict(model, [*map(str, inputs)], alternatives, changes)
         (stream_json if as_json else stream_csv)(sys.stdout, *result)

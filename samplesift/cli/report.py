@@ -15,9 +15,9 @@ def command(run_dir: Path) -> None:
       samplesift report runs/scans
     """
     with console():
-        from samplesift.experiment.finished import read_run
-        from samplesift.experiment.report import write_report
-        from samplesift.experiment.run_folder import locked
+        from samplesift.experiment.engine.finished import read_run
+        from samplesift.experiment.engine.run_folder import locked
+        from samplesift.experiment.report.page import write_report
 
         read_run(run_dir)  # refuses any other folder before the lock marks it as a run's
         with locked(run_dir):

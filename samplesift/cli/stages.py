@@ -10,7 +10,7 @@ import click
 from samplesift.cli.console import console, fail, jobs_option, json_option, quiet_option
 
 if TYPE_CHECKING:
-    from samplesift.experiment.runner import Run
+    from samplesift.experiment.engine.runner import Run
 
 _HELP = {
     "extract": (
@@ -66,8 +66,8 @@ def _stage_command(name: str) -> click.Command:
         as_json: bool,
     ) -> None:
         with console(jobs, quiet):
-            from samplesift.experiment.runner import run_file
-            from samplesift.experiment.spread import cluster
+            from samplesift.experiment.engine.runner import run_file
+            from samplesift.experiment.engine.workers import cluster
 
             with cluster(scheduler):
                 run = run_file(config, None if name == "run" else name, changes, out, force)
@@ -78,8 +78,8 @@ def _stage_command(name: str) -> click.Command:
 
 def show(run: Run, as_json: bool = False) -> None:
     """Print a run's results, and then end with an error if part of the work failed."""
-    from samplesift.experiment.output import to_json
-    from samplesift.experiment.stages import stage
+    from samplesift.experiment.engine.stages import stage
+    from samplesift.experiment.report.output import to_json
 
     if as_json:
         click.echo(to_json({done.stage: done.summary for done in run.outcomes}), nl=False)

@@ -23,8 +23,8 @@ def command(expected: Path, actual: Path, record: bool, as_json: bool) -> None:
       samplesift verify expected.yaml runs/scans
     """
     with console():
-        from samplesift.experiment import verify
-        from samplesift.experiment.output import to_json
+        from samplesift.experiment.engine import verify
+        from samplesift.experiment.report.output import to_json
 
         if record:
             click.echo(f"{expected}: recorded {verify.record(expected, actual)} figures")

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from samplesift import threads
 from samplesift.errors import InputError
-from samplesift.experiment.output import atomic
-from samplesift.hcl.readers.hcl import CLASSES, FILE_BYTES, HEADER_BYTES, SYNTHETIC_MARK
+from samplesift.experiment.report.output import atomic
+from samplesift.hcl.formats.hcl import CLASSES, FILE_BYTES, HEADER_BYTES, SYNTHETIC_MARK
 from samplesift.hcl.synth import draw_writer
+from samplesift.kernels import threads
 from samplesift.progress import log, track
 
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from samplesift.experiment.config import load_config
+from samplesift.experiment.config.loading import load_config
+from samplesift.experiment.config.schema import Config
 from samplesift.experiment.corpus import write_corpus
-from samplesift.experiment.schema.config import Config
 
 _DATA = Path(__file__).with_name("demo_data")
 

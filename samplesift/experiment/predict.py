@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samplesift import threads
+from samplesift.data.source import Block, Source
 from samplesift.errors import InputError
-from samplesift.experiment.config import reading_settings
-from samplesift.experiment.extraction import features_of
-from samplesift.experiment.model_file import Model
-from samplesift.experiment.schema.config import Config
-from samplesift.experiment.schema.samples import SourceSettings
-from samplesift.experiment.sources import Found, find_files, open_source
-from samplesift.hcl.readers.source import Block, Source
+from samplesift.experiment.config.loading import reading_settings
+from samplesift.experiment.config.schema import Config
+from samplesift.experiment.config.sources import SourceSettings
+from samplesift.experiment.inputs.sources import Found, find_files, open_source
+from samplesift.experiment.stages.extract.features import features_of
+from samplesift.kernels import threads
+from samplesift.models.ranking import Ranking
 from samplesift.progress import log, track
-from samplesift.ranking import Ranking
+from samplesift.recipes.model_file import Model
 from samplesift.selection.confidence import confidence
 
 

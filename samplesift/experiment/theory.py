@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 from samplesift.errors import InputError
-from samplesift.experiment.figures import figure
-from samplesift.experiment.output import Table, atomic, stream_csv
+from samplesift.experiment.report.figures import figure
+from samplesift.experiment.report.output import Table, atomic, stream_csv
 from samplesift.progress import track
 from samplesift.selection import theory
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from samplesift.data.samples import SIDE, Bitmaps, Scans
 from samplesift.hcl.canvas import to_canvas
-from samplesift.hcl.glyphs import SIDE, Bitmaps, Scans
-from samplesift.jit import kernel
-from samplesift.simd import load, lowest_bit, store
+from samplesift.kernels.jit import kernel
+from samplesift.kernels.simd import load, lowest_bit, store
 
 INK_LEVEL = 100
 """Canvas levels from here up are ink. It lies below the middle so that faint strokes stay whole."""

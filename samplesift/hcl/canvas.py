@@ -6,9 +6,9 @@ of dust) is settled here, once, for every kind of feature.
 
 import numpy as np
 
-from samplesift.hcl.glyphs import SIDE, Bitmaps, Scans
-from samplesift.jit import kernel
-from samplesift.simd import (
+from samplesift.data.samples import SIDE, Bitmaps, Scans
+from samplesift.kernels.jit import kernel
+from samplesift.kernels.simd import (
     absolute,
     below,
     byte_distance,

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from samplesift.hcl.glyphs import SIDE, Features
-from samplesift.jit import kernel
-from samplesift.simd import load, popcount, splat, store, total, view
+from samplesift.data.samples import SIDE, Features
+from samplesift.kernels.jit import kernel
+from samplesift.kernels.simd import load, popcount, splat, store, total, view
 
 COARSE = 4 * 5 * 5
 FINE = 4 * (7 * 7 + 8 * 8)

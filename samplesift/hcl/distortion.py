@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from samplesift.hcl.glyphs import SIDE
-from samplesift.jit import kernel
-from samplesift.simd import convert, fma, load, maximum, minimum, store, view
+from samplesift.data.samples import SIDE
+from samplesift.kernels.jit import kernel
+from samplesift.kernels.simd import convert, fma, load, maximum, minimum, store, view
 
 SHEAR = 0.16
 WAVE = 0.07

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from samplesift.data.samples import Bitmaps, Features, Samples, Scans
 from samplesift.errors import InputError, suggest
 from samplesift.hcl.bitmaps import normalise, to_pixels, to_words
 from samplesift.hcl.canvas import to_canvas
 from samplesift.hcl.directional import FINE, directional_features
 from samplesift.hcl.distortion import distort
-from samplesift.hcl.glyphs import Bitmaps, Features, Samples, Scans
 from samplesift.hcl.gradient import CELLS, gradient_features
 
 NORMALISATIONS = {

@@ -6,9 +6,9 @@ so strokes keep their true directions: Liu's normalisation-cooperated extraction
 
 import numpy as np
 
-from samplesift.hcl.glyphs import SIDE
-from samplesift.jit import kernel
-from samplesift.simd import (
+from samplesift.data.samples import SIDE
+from samplesift.kernels.jit import kernel
+from samplesift.kernels.simd import (
     absolute,
     below,
     convert,

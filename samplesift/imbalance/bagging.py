@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from samplesift import threads
 from samplesift.imbalance.forest import Forest, binned, pool, single_tree
 from samplesift.imbalance.sampling import at_most, by_class
 from samplesift.imbalance.trees import Growth
+from samplesift.kernels import threads
 
 
 def balanced_forest(x: np.ndarray, y: np.ndarray, rng: Generator, trees: int = 100) -> Forest:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samplesift.jit import kernel
-from samplesift.threads import blocks
+from samplesift.kernels.jit import kernel
+from samplesift.kernels.threads import blocks
 
 MAX_BINS = 1024
 """A feature with no more distinct values than this loses nothing by binning."""

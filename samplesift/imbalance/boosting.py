@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.random import Generator
 
-from samplesift import threads
 from samplesift.imbalance.forest import Forest, binned, pool
 from samplesift.imbalance.sampling import Smote, at_most, by_class
 from samplesift.imbalance.trees import NODE, Growth, Training, boost
+from samplesift.kernels import threads
 
 MIN_SPLIT = 10
 """Nodes of fewer rows are left whole, as in the code of EasyEnsemble's authors."""

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from samplesift import threads
 from samplesift.imbalance.binning import find_bins
 from samplesift.imbalance.trees import NODE, Growth, Training, grow, vote
-from samplesift.jit import kernel
+from samplesift.kernels import threads
+from samplesift.kernels.jit import kernel
 
 
 class Forest(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.neighbors import NearestNeighbors
 
-from samplesift.imbalance.encoding import fit_scaler, flag_columns
+from samplesift.data.encoding import fit_scaler, flag_columns
 
 NEIGHBOURS = 5
 """SMOTE's k."""

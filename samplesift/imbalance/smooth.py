@@ -10,10 +10,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
-from samplesift import threads
-from samplesift.imbalance.encoding import Scaler, fit_scaler
+from samplesift.data.encoding import Scaler, fit_scaler
 from samplesift.imbalance.metrics import balancing_weights
 from samplesift.imbalance.sampling import Smote, by_class, capped
+from samplesift.kernels import threads
 
 EXACT_ROWS = 4000
 """The most rows of each class that an exact SVM, or a logistic model, trains on."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from samplesift.imbalance.binning import Bins
-from samplesift.jit import kernel
+from samplesift.kernels.jit import kernel
 
 NODE = np.dtype([("value", "f8"), ("feature", "u4"), ("child", "u4")], align=True)
 """A row goes to node `child` if its `feature` is at most `value`, else to `child + 1`; nodes count

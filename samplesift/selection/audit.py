@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from samplesift.data.splits import position_in_class, shuffled_position
+from samplesift.models.ranking import Train
 from samplesift.progress import track
-from samplesift.ranking import Train
 from samplesift.selection.confidence import c3
-from samplesift.splits import position_in_class, shuffled_position
 
 _LISTED = 16  # classes ranked for each sample; a label beyond them counts as the last
 

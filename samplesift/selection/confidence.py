@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from samplesift.ranking import Ranking
+from samplesift.models.ranking import Ranking
 
 
 def c1(nearest: np.ndarray, runner_up: np.ndarray) -> np.ndarray:

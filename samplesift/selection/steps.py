@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from samplesift.data.splits import hold_out, shuffled_position
 from samplesift.errors import InputError
 from samplesift.selection.subsets import Method, Standing, Verdict, apportion
-from samplesift.splits import hold_out, shuffled_position
 
 Stop = Literal["training", "held-out"]
 Trial = Callable[[np.ndarray], Verdict]

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from samplesift.splits import position_in_class, shuffled_position
+from samplesift.data.splits import position_in_class, shuffled_position
 
 Method = Literal["a", "b", "c", "random"]
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from fontTools.ttLib import TTFont
 
-from samplesift.experiment.output import Table
+from samplesift.experiment.report.output import Table
 from tests.made import blobs
 
 NASTY = ["=1+1", "<script>x</script>", "@a", "永", "-1"]

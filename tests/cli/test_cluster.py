@@ -45,7 +45,7 @@ def test_folds_give_the_local_bytes_even_when_a_worker_is_killed(project, cluste
 
 
 def test_a_scheduler_that_is_not_there_is_named(project, monkeypatch):
-    monkeypatch.setattr("samplesift.experiment.spread._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("samplesift.experiment.engine.workers._CONNECT_SECONDS", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"

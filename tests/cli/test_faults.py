@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 import samplesift
-from samplesift.experiment import fingerprints, recognition
+from samplesift.experiment.engine import fingerprints
+from samplesift.experiment.stages.train import recognition
 from tests.made import blobs
 
 posix = pytest.mark.skipif(sys.platform != "linux", reason="needs POSIX signals and limits")

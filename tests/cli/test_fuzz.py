@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from samplesift.errors import InputError
-from samplesift.experiment.config import load_config
+from samplesift.experiment.config.loading import load_config
 from samplesift.experiment.predict import predict
 from samplesift.hcl.extractor import Extractor
-from tests.hcl.test_readers import CLEAN, ELL, encoded, gnt_bytes, idx_bytes, mpf_bytes, read
+from tests.data.test_readers import CLEAN, ELL, encoded, gnt_bytes, idx_bytes, mpf_bytes, read
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 120))
 CONFIGS = Path(__file__).parents[2] / "configs"

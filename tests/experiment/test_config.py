@@ -1,7 +1,7 @@
 import pytest
 
 from samplesift.errors import InputError
-from samplesift.experiment.config import load_config
+from samplesift.experiment.config.loading import load_config
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
 import pytest
 
-from samplesift import threads
 from samplesift.errors import InputError
 from samplesift.experiment import corpus
 from samplesift.experiment.corpus import write_corpus
 from samplesift.hcl.synth import draw_writer
+from samplesift.kernels import threads
 
 
 def test_a_file_is_a_marked_header_then_glyphs_then_blank_records(tmp_path):

@@ -10,10 +10,10 @@ from numpy.testing import assert_array_equal
 from sklearn.metrics import roc_auc_score
 
 from samplesift.cli import main
-from samplesift.experiment.comparison import folds
-from samplesift.experiment.comparison.plots import _cliques
-from samplesift.experiment.job import Checkpoints
-from samplesift.experiment.schema.tables import METHODS
+from samplesift.experiment.engine.job import Checkpoints
+from samplesift.experiment.stages.sbal import folds
+from samplesift.experiment.stages.sbal.plots import _cliques
+from samplesift.experiment.stages.sbal.settings import METHODS
 from samplesift.imbalance import boosting
 from samplesift.imbalance.methods import Options
 from tests.imbalance.synthetic import blobs

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from samplesift.data.samples import Bitmaps, Scans
 from samplesift.hcl import bitmaps, distortion
 from samplesift.hcl.canvas import to_canvas
 from samplesift.hcl.directional import directional_features
 from samplesift.hcl.extractor import Extractor
-from samplesift.hcl.glyphs import Bitmaps, Scans
 from samplesift.hcl.gradient import gradient_features
 from tests import naive
 from tests.made import glyphs, scan

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from samplesift.ranking import Ranking
+from samplesift.models.ranking import Ranking
 from samplesift.selection.audit import find_suspects
 from samplesift.selection.rejection import (
     choose_threshold,

@@ -10,10 +10,10 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
 from samplesift import ConfidenceSelector, InputError, MQDFClassifier, TemplateClassifier
+from samplesift.data.splits import hold_out
 from samplesift.selection.confidence import c1, c2, c3
 from samplesift.selection.steps import Plan, select
 from samplesift.selection.subsets import Standing, Verdict, apportion
-from samplesift.splits import hold_out
 from tests.made import blobs
 
 # One class of 100: samples 0-79 are recognised, and confidence rises with the index.

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samplesift.hcl.glyphs import SIDE
+from samplesift.data.samples import SIDE
 from samplesift.hcl.synth.strokes import Strokes
-from samplesift.jit import kernel
+from samplesift.kernels.jit import kernel
 
 # The most by which a writer of unsteadiness 1 departs from their habits; lengths are in ems.
 GLYPH_SHEAR = 0.12

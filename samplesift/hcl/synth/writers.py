@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from samplesift.data.samples import SIDE
 from samplesift.errors import InputError
-from samplesift.hcl.glyphs import SIDE
 from samplesift.hcl.synth.pen import Style, draw_glyphs
 from samplesift.hcl.synth.strokes import load_strokes
 

@@ -1,0 +1,1 @@
+"""Data sets: reading them from files, encoding tables, finding copies and splitting."""

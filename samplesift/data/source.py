@@ -1,0 +1,120 @@
+"""A source of samples: a catalogue of what it holds, and a way to load any of it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from samplesift.data.files import natural_order
+from samplesift.data.samples import Samples
+from samplesift.kernels import threads
+
+WHOLE_FILE = -1
+"""The record number of a sample that is a file of its own."""
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """Each sample's label and origin. `writer` is an index into `writers`."""
+
+    labels: np.ndarray
+    files: np.ndarray
+    file_index: np.ndarray
+    record: np.ndarray
+    writers: np.ndarray
+    """The writers' names in their order; empty where writers are unknown."""
+    writer: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def take(self, rows: np.ndarray) -> "Catalogue":
+        columns = ("labels", "file_index", "record", "writer")
+        return replace(self, **{name: getattr(self, name)[rows] for name in columns})
+
+    def sources(self, rows: np.ndarray | slice = slice(None)) -> Iterator[str]:
+        """Names that lead back to the samples: `scans/a/1.png`, or `xx001.hcl#17`."""
+        used, places = np.unique(self.file_index[rows], return_inverse=True)
+        files = self.files[used].tolist()
+        for file, record in zip(places.tolist(), self.record[rows].tolist(), strict=True):
+            yield files[file] if record == WHOLE_FILE else f"{files[file]}#{record}"
+
+
+class Part(NamedTuple):
+    """The records of one file, or a run of files that hold one image each."""
+
+    files: str | Sequence[str]
+    labels: np.ndarray
+    """One a sample; empty text where they are unknown."""
+    load: Callable[[np.ndarray], Samples]
+    writers: str | np.ndarray | None = None
+    block: int = 4096
+    """How many samples are worth loading at once."""
+    columns: Sequence[str] | None = None
+    """The names of ready features, where they have any."""
+
+
+class Block(NamedTuple):
+    rows: slice
+    load: Callable[[], Samples]
+
+
+@dataclass(frozen=True)
+class Source:
+    catalogue: Catalogue
+    parts: Sequence[Part]
+    positions: np.ndarray
+    """Where each catalogued sample stands among all the parts' samples, in rising order."""
+
+    @classmethod
+    def of(cls, parts: Sequence[Part]) -> "Source":
+        files: list[str] = []
+        writers: dict[str, int] = {}
+        columns = []
+        for part in parts:
+            count = np.arange(len(part.labels), dtype=np.int32)
+            if isinstance(part.files, str):
+                file, record = np.full_like(count, len(files)), count
+            else:
+                file, record = count + len(files), np.full_like(count, WHOLE_FILE)
+            files += [part.files] if isinstance(part.files, str) else part.files
+            writer = np.zeros_like(count)
+            if part.writers is not None:
+                names, inverse = np.unique(part.writers, return_inverse=True)
+                for name in sorted(names.tolist(), key=natural_order):
+                    writers.setdefault(name, len(writers))
+                writer += np.array([writers[name] for name in names.tolist()], np.int32)[inverse]
+            columns.append((part.labels, file, record, writer))
+        labels, file, record, writer = map(np.concatenate, zip(*columns, strict=True))
+        catalogue = Catalogue(
+            labels, np.array(files), file, record, np.array(list(writers), str), writer
+        )
+        return cls(catalogue, parts, np.arange(len(catalogue)))
+
+    def take(self, rows: np.ndarray) -> "Source":
+        """Only the given rows: a mask, or indices in rising order."""
+        return Source(self.catalogue.take(rows), self.parts, self.positions[rows])
+
+    def blocks(self) -> list[Block]:
+        blocks, offset = [], 0
+        for part in self.parts:
+            start, end = np.searchsorted(self.positions, [offset, offset + len(part.labels)])
+            for piece in threads.blocks(end - start, part.block):
+                rows = slice(start + piece.start, start + piece.stop)
+                blocks.append(Block(rows, partial(part.load, self.positions[rows] - offset)))
+            offset += len(part.labels)
+        return blocks
+
+
+def encode(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted distinct labels, and each label's index among them."""
+    if labels.dtype != "U1":
+        classes, codes = np.unique(labels, return_inverse=True)
+        return classes, codes.astype(np.int32)
+    # A million single characters are counted faster than they are sorted.
+    points = np.asarray(labels).view(np.uint32)
+    present = np.bincount(points) > 0
+    classes = np.flatnonzero(present).astype(np.uint32).view("U1")
+    return classes, (np.cumsum(present, dtype=np.int32) - 1)[points]

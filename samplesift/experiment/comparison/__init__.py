@@ -1,1 +1,0 @@
-"""The parts of the `sbal` stage: data sets, folds, figures, files and plots."""

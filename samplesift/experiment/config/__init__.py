@@ -1,0 +1,1 @@
+"""Config files: their YAML and their schema. Field descriptions become the config reference."""

@@ -1,0 +1,208 @@
+"""From a config file and the command line's changes to a checked `Config`."""
+
+import math
+import os
+import re
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from samplesift.errors import InputError
+from samplesift.experiment.config.schema import Config, expand_home
+from samplesift.experiment.config.sources import ReadingSettings
+from samplesift.experiment.config.yaml_text import Document, Place
+from samplesift.experiment.stages.sbal.settings import DatasetSettings, TableSettings
+
+MAX_VARIANTS = 1000
+
+S = TypeVar("S", bound=BaseModel)
+
+_PATH_KEYS = {
+    "out",
+    "root",
+    "path",
+    "labels",
+    "exclude",
+    "score",
+    "train",
+    "test",
+    "data",
+    "datasets",
+}
+_SWITCHES = ("select", "reject", "audit")
+
+
+class Variant(NamedTuple):
+    changes: dict[str, Any]
+    config: Config
+
+
+def load_config(path: Path, changes: Sequence[str] = (), out: Path | None = None) -> Config:
+    """Read a config, with `changes` of the form KEY=VALUE."""
+    return _resolve(Document.read(path), path.parent, path.stem, changes, out)
+
+
+def table_config(table: Path, changes: Sequence[str] = (), out: Path | None = None) -> Config:
+    """The config that `samplesift sbal TABLE` stands for. The table's own keys need no prefix."""
+    document = Document("", str(table))
+    document.tree = {"datasets": [{"path": table.name}], "root": str(table.parent)}
+    own_keys = DatasetSettings.model_fields
+    changes = [f"datasets.0.{c}" if c.partition("=")[0] in own_keys else c for c in changes]
+    return _resolve(document, Path(), table.stem, changes, out)
+
+
+def table_config_text(config: Config) -> str:
+    """A table's config with its defaults spelt out, to be kept in its run folder."""
+    tree = config.model_dump(
+        mode="json", include={"seed", *TableSettings.model_fields}, exclude_none=True
+    )
+    near = config.root.anchor == config.out.anchor  # no relative path leads to another drive
+    places = {
+        "out": ".",
+        "root": os.path.relpath(config.root, config.out) if near else str(config.root),
+    }
+    swept = {"sweep": config.sweep} if config.sweep else {}
+    return yaml.safe_dump(places | tree | swept, sort_keys=False, allow_unicode=True)
+
+
+def reading_settings(changes: Sequence[str]) -> dict[str, Any]:
+    """What `predict --set` changes."""
+    tree: dict[str, Any] = {}
+    origins = _apply(tree, changes)
+    settings = validate(ReadingSettings, tree, Document("", "--set"), origins)
+    return settings.model_dump(exclude_unset=True)
+
+
+def variants(config: Config, origin: str = "sweep") -> list[Variant]:
+    """Every combination of the sweep's values. A config with no sweep is its own one variant."""
+    count = math.prod(map(len, config.sweep.values()))
+    if not 1 <= count <= MAX_VARIANTS:
+        raise InputError(f"{origin}: {count:,} variants, but a sweep may have 1 to {MAX_VARIANTS}.")
+    if fixed := {"out", "root", "sweep"} & {key.split(".")[0] for key in config.sweep}:
+        raise InputError(f"{origin}: '{min(fixed)}' cannot be swept. Remove it from `sweep`.")
+    base = config.model_dump(exclude_unset=True, exclude={"sweep"})
+    found = []
+    for values in product(*config.sweep.values()):
+        changes = dict(zip(config.sweep, values, strict=True))
+        tree = deepcopy(base)
+        for key, value in changes.items():
+            _assign(tree, key, deepcopy(value), origin)
+        found.append(Variant(changes, validate(Config, tree, Document("", origin))))
+    return found
+
+
+def _resolve(
+    document: Document, folder: Path, name: str, changes: Sequence[str], out: Path | None
+) -> Config:
+    tree = document.tree
+    if not isinstance(tree, dict):
+        raise InputError(
+            f"{document.name}: a config is a YAML mapping with the key `data` or `datasets`. "
+            "`samplesift init` writes one to start from."
+        )
+    origins = _apply(tree, changes)
+    tree |= {key: {} for key in _SWITCHES if key in tree and tree[key] is None}
+    config = validate(Config, tree, document, origins)
+    own_out = config.out if "out" in config.model_fields_set else Path("runs", name)
+    places = {
+        "out": out or folder / expand_home(own_out),
+        "root": folder / expand_home(config.root),
+    }
+    with_places = {key: _absolute(path, document) for key, path in places.items()}
+    config = config.model_copy(update=with_places)
+    if config.sweep:
+        variants(config, document.where(("sweep",)))
+    return config
+
+
+def _apply(tree: dict[str, Any], changes: Sequence[str]) -> dict[Place, str]:
+    """Make each KEY=VALUE change, and note which one touched which place."""
+    origins = {}
+    for change in changes:
+        key, equals, text = change.partition("=")
+        origin = f"--set {change}"
+        if not equals:
+            raise InputError(f"{origin}: expected KEY=VALUE, as in --set select.unit=50.")
+        place = _place(key)
+        # A pattern such as {label}.png is text, although it starts like a YAML mapping.
+        value = text if place[-1] == "pattern" else Document(text, origin).tree
+        _assign(tree, key, _from_working_folder(place, value), origin)
+        origins[place] = origin
+    return origins
+
+
+def _absolute(path: Path, document: Document) -> Path:
+    if "\0" in str(path):
+        raise InputError(f"{document.name}: the path {str(path)!r} has a NUL in it. Retype it.")
+    return path.resolve()
+
+
+def _place(key: str) -> Place:
+    """`datasets.0.label` or `datasets[0].label` as its parts."""
+    parts = re.findall(r"[^.\[\]]+", key.strip()) or [""]
+    if parts[0] == "sweep" and len(parts) > 1:  # its own keys have dots
+        return parts[0], ".".join(parts[1:])
+    return tuple(int(p) if p.isdecimal() and "names" not in parts else p for p in parts)
+
+
+def _assign(tree: Any, key: str, value: Any, origin: str) -> None:
+    *parents, last = place = _place(key)
+    try:
+        for depth, part in enumerate(parents):
+            child = tree.get(part) if isinstance(tree, dict) else tree[part]
+            if isinstance(child, str) and _is_path(place[: depth + 1]):
+                child = {"train" if part == "data" else "path": child}
+            tree[part] = {} if child is None else child
+            tree = tree[part]
+        if isinstance(tree, dict) and isinstance(last, int):
+            raise IndexError
+        tree[last] = value
+    except (IndexError, TypeError):
+        raise InputError(f"{origin}: the config has no place '{key}'. Check each part.") from None
+
+
+def _is_path(place: Place) -> bool:
+    keys = [part for part in place if isinstance(part, str)]
+    return bool(keys) and keys[-1].rpartition(".")[2] in _PATH_KEYS and "names" not in keys
+
+
+def _from_working_folder(place: Place, value: Any) -> Any:
+    """Paths on the command line start from the working folder, not from the config's."""
+    if isinstance(value, dict):
+        return {key: _from_working_folder((*place, key), item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_from_working_folder(place, item) for item in value]
+    return str(expand_home(value).absolute()) if value and _is_path(place) else value
+
+
+def validate(
+    schema: type[S], tree: Any, document: Document, origins: Mapping[Place, str] | None = None
+) -> S:
+    """Check a tree against a schema. Faults are placed by line, or by the change that made them."""
+    try:
+        return schema.model_validate(tree)
+    except ValidationError as error:
+        faults = [_explain(fault, document, origins or {}) for fault in error.errors()[:10]]
+        raise InputError("\n".join(faults)) from None
+
+
+def _explain(fault: Any, document: Document, origins: Mapping[Place, str]) -> str:
+    place: Place = fault["loc"]
+    key = ".".join(map(str, place))
+    if fault["type"] == "value_error":
+        problem = str(fault["ctx"]["error"])
+        if unknown := re.match(r"unknown key '(.*?)'\.", problem):
+            place = (*place, unknown[1])
+    elif fault["type"] == "missing":
+        problem = "this key is required. Add it."
+    elif fault["type"] in ("model_type", "dict_type"):
+        problem = "expected keys and values, as in {key: value}, with a space after each colon."
+    else:
+        problem = f"{fault['msg'].replace('Input should', 'it must')}, not {fault['input']!r:.60}."
+    changed = (o for p, o in origins.items() if p[: len(place)] == place[: len(p)] and place)
+    return f"{next(changed, document.where(place))}: {key + ': ' if key else ''}{problem}"

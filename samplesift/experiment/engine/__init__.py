@@ -1,0 +1,1 @@
+"""Running stages: keys, run folders, manifests, resuming, workers and `verify`."""

@@ -1,0 +1,105 @@
+"""Contact sheets: rows of glyphs with captions."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from io import BytesIO
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from samplesift.data.samples import SIDE, Bitmaps, Features, Scans
+from samplesift.experiment.config.schema import Config
+from samplesift.experiment.inputs.sources import reopen
+from samplesift.experiment.stages.extract.feature_files import Extraction, Split
+from samplesift.hcl.canvas import to_canvas
+
+COLUMNS = 12
+
+_CELL_WIDTH, _CELL_HEIGHT, _HEADING_HEIGHT, _MARGIN = 80, 92, 30, 12
+
+
+class Shelf(NamedTuple):
+    """Some rows of one split under a heading. Long shelves wrap."""
+
+    heading: str
+    split: Split
+    rows: np.ndarray
+    captions: list[str]
+
+
+def draw_sheet(
+    path: Path, shelves: list[Shelf], data: Extraction, config: Config, normalised: bool = False
+) -> None:
+    """Show glyphs cropped, or `normalised` as the features see them, if there are any."""
+    shelves = [shelf for shelf in shelves if len(shelf.rows)]
+    if data.extractor.kind == "ready" or not shelves:
+        return
+    pictures = {
+        split.name: _pictures(
+            split, rows, data.extractor.pictures if normalised else to_canvas, config
+        )
+        for split in filter(None, (data.train, data.test))
+        if (rows := {row for s in shelves if s.split is split for row in s.rows.tolist()})
+    }
+    heights = [_HEADING_HEIGHT + _CELL_HEIGHT * -(-len(shelf.rows) // COLUMNS) for shelf in shelves]
+    sheet = Image.new("L", (COLUMNS * _CELL_WIDTH + _MARGIN, sum(heights) + _MARGIN), 238)
+    pen, top = _Pen(sheet, "".join(s.heading + "".join(s.captions) for s in shelves)), 0
+    for shelf, height in zip(shelves, heights, strict=True):
+        pen.write(shelf.heading, _MARGIN, top + 22, sheet.width)
+        for i, (row, caption) in enumerate(zip(shelf.rows.tolist(), shelf.captions, strict=True)):
+            x = _MARGIN + i % COLUMNS * _CELL_WIDTH
+            y = top + _HEADING_HEIGHT + i // COLUMNS * _CELL_HEIGHT
+            sheet.paste(Image.fromarray(255 - pictures[shelf.split.name][row]), (x, y))
+            pen.write(caption, x, y + SIDE + 17, _CELL_WIDTH - 3)
+        top += height
+    sheet.save(path, compress_level=3)
+
+
+def _pictures(
+    split: Split, rows: set[int], draw: Callable[[Scans | Bitmaps], np.ndarray], config: Config
+) -> dict[int, np.ndarray]:
+    """Read just these samples again from their source."""
+    order = np.array(sorted(rows))
+    names = dict(zip(order.tolist(), split.catalogue.sources(order), strict=True))
+    wanted = set(names.values())
+    files = split.catalogue.files[split.catalogue.file_index[order]]
+    source = reopen(getattr(config.data, split.name), config, files)
+    near = source.take(np.isin(source.catalogue.record, split.catalogue.record[order]))
+    source = near.take(np.array([name in wanted for name in near.catalogue.sources()]))
+    loaded = (block.load() for block in source.blocks())
+    drawn = [p for glyphs in loaded if not isinstance(glyphs, Features) for p in draw(glyphs)]
+    by_name = dict(zip(source.catalogue.sources(), drawn, strict=True))
+    return {row: by_name[name] for row, name in names.items()}
+
+
+class _Pen:
+    """Writes with the same fonts on every machine. A character that they lack shows as its code."""
+
+    def __init__(self, sheet: Image.Image, all_text: str) -> None:
+        self._draw = ImageDraw.Draw(sheet)
+        matplotlib = find_spec("matplotlib")  # found, not imported, which would take longer
+        fonts = Path(str(matplotlib and matplotlib.origin)).parent / "mpl-data" / "fonts" / "ttf"
+        basic = ImageFont.Layout.BASIC
+        self._latin = ImageFont.truetype(fonts / "DejaVuSans.ttf", 13, layout_engine=basic)
+        self._chinese: dict[str, ImageFont.FreeTypeFont] = {}
+        if max(all_text) >= "一":
+            from samplesift.experiment.report.lettering import drawable, stroke_font
+
+            if known := drawable(all_text):
+                font = ImageFont.truetype(BytesIO(stroke_font(known)), 17, layout_engine=basic)
+                self._chinese = dict.fromkeys(known, font)
+
+    def write(self, text: str, x: float, baseline: int, room: int) -> None:
+        end = x + room
+        for font, characters in groupby(text[:200], lambda c: self._chinese.get(c, self._latin)):
+            run = "".join(c if self._has(c) else f"U+{ord(c):04X}" for c in characters)
+            while run and x + font.getlength(run) > end:
+                run = run[:-1]
+            self._draw.text((x, baseline), run, fill=0, font=font, anchor="ls")
+            x += font.getlength(run)
+
+    def _has(self, character: str) -> bool:
+        return character in self._chinese or " " <= character < "\u0500" or character == "→"

@@ -1,0 +1,70 @@
+"""One self-contained HTML page for a run."""
+
+from base64 import b64encode
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined
+
+from samplesift.errors import reading
+from samplesift.experiment.engine.finished import Finished, flatten, read_run
+from samplesift.experiment.engine.run_folder import write_own
+from samplesift.experiment.engine.stages import stage
+
+_MOST_VARIANT_STAGES = 30
+
+
+def write_report(run: Path) -> Path:
+    """The caller holds the run folder's lock."""
+    stages = read_run(run)
+    shown = [name for name in stages if "/" not in name]
+    shown += [name for name in stages if "/" in name][:_MOST_VARIANT_STAGES]
+    sections = [_section(name, stages[name]) for name in shown]
+    template = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    ).from_string((files(__package__) / "page.html.jinja").read_text(encoding="utf-8"))
+    versions = next(iter(stages.values())).manifest.versions
+    page = template.render(sections=sections, versions=versions, font=_font_for(repr(sections)))
+    return write_own(run / "report.html", page, "<!-- {} -->")
+
+
+def _section(name: str, finished: Finished) -> dict[str, Any]:
+    folder, manifest, stale = finished
+    section = {
+        "name": name,
+        "problems": [],
+        "blocks": [],
+        "pictures": [],
+        "settings": {},
+        "files": [],
+    }
+    if stale or manifest.damaged_files(folder):
+        cause = "a stage that it needs has changed" if stale else "its files have been changed"
+        return section | {"problems": [f"Not shown, as {cause}. Run the stage again."]}
+    with reading(folder, "Run the stage again."):
+        summary = finished.summary
+        settings = {} if manifest.stage == "sweep" else flatten(manifest.settings)
+        return section | {
+            "problems": summary.get("failures", []),
+            "blocks": stage(manifest.stage).describe(summary),
+            "pictures": [
+                (file, b64encode((folder / file).read_bytes()).decode())
+                for file in manifest.files
+                if file.endswith(".png")
+            ],
+            "settings": {
+                k: v for k, v in settings.items() if v is not None and "published" not in k
+            },
+            "files": list(manifest.files),
+        }
+
+
+def _font_for(text: str) -> str | None:
+    """A last resort for browsers on machines with no Chinese font."""
+    if max(text) < "一":
+        return None
+    from samplesift.experiment.report.lettering import drawable, stroke_font
+
+    wanted = drawable(text)
+    return b64encode(stroke_font(wanted)).decode() if wanted else None

@@ -1,1 +1,0 @@
-"""The config file's schema. Field descriptions become the config reference."""

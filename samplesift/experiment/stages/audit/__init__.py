@@ -1,0 +1,1 @@
+"""`audit`: the training samples whose labels are most likely wrong."""

@@ -1,0 +1,67 @@
+"""`audit`: the training samples whose labels are most likely wrong."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from samplesift.experiment.config.schema import Config
+from samplesift.experiment.engine.job import Job
+from samplesift.experiment.report.output import Summary, Table, percent, write_csv
+
+_COLUMNS = ["source", "label", "suggested", "score"]
+_PICTURED = 96
+_QUOTED = 10
+
+
+def settings(config: Config) -> dict[str, Any]:
+    chosen = config.model_dump(mode="json", include={"audit", "model", "seed"})
+    del chosen["model"]["kind"]  # the judge's kind takes its place
+    return chosen
+
+
+def inputs(config: Config) -> Mapping[str, Path]:
+    return {}
+
+
+def run(job: Job) -> Summary:
+    from samplesift.experiment.report.contact_sheets import Shelf, draw_sheet
+    from samplesift.experiment.stages.extract.feature_files import Extraction
+    from samplesift.experiment.stages.train import recognition
+
+    data = Extraction.load(job.upstream["extract"])
+    suspects, catalogue = recognition.suspects(data, job.config), data.train.catalogue
+    cells = (catalogue.labels[suspects.rows], data.classes[suspects.suggested], suspects.scores)
+    rows = list(zip(catalogue.sources(suspects.rows), *(c.tolist() for c in cells), strict=True))
+    write_csv(job.folder / "suspects.csv", _COLUMNS, rows)
+    captions = [f"{label}→{suggested}" for _, label, suggested, _ in rows[:_PICTURED]]
+    shelf = Shelf(
+        "Suspects, worst first (label→suggested)", data.train, suspects.rows[:_PICTURED], captions
+    )
+    draw_sheet(job.folder / "suspects.png", [shelf], data, job.config)
+    return {
+        "synthetic": data.synthetic,
+        "samples": len(catalogue),
+        "suspects": len(rows),
+        "alone_in_class": int((np.bincount(data.train.labels) == 1).sum()),
+        "worst": [dict(zip(_COLUMNS, row, strict=True)) for row in rows[:_QUOTED]],
+    }
+
+
+def describe(summary: Summary) -> list[str | Table]:
+    share = percent(summary["suspects"] / summary["samples"])
+    lines: list[str | Table] = [
+        f"{summary['suspects']:,} of {summary['samples']:,}{' synthetic' * summary['synthetic']} "
+        f"training samples ({share}) look more like another class. Low scores are mostly hard "
+        "samples with right labels."
+    ]
+    if alone := summary["alone_in_class"]:
+        lines.append(f"{alone:,} sample(s) are alone in their class, and cannot be judged.")
+    if worst := [[*map(row.get, _COLUMNS[:3]), f"{row['score']:.3f}"] for row in summary["worst"]]:
+        lines.append(Table("Worst suspects", _COLUMNS, worst))
+    return lines
+
+
+def headline(summary: Summary) -> dict[str, float | None]:
+    return {"suspects": summary["suspects"]}

@@ -1,0 +1,1 @@
+"""`extract`: samples in, feature files and a contact sheet out."""

@@ -1,0 +1,1 @@
+"""`reject`: error against reject rate, and a model with a threshold that can be trusted."""

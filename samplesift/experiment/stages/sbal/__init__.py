@@ -1,0 +1,1 @@
+"""Compare methods for imbalanced tables under cross-validation."""

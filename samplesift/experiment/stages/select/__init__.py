@@ -1,0 +1,1 @@
+"""`select`: smaller training sets by the paper's methods, beside a random control."""

@@ -1,0 +1,1 @@
+"""`train`: a recogniser on all the training samples, and how well it does."""

@@ -1,1 +1,0 @@
-"""Recognisers: frozen records of arrays that rank the classes for a block of samples."""

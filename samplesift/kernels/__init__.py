@@ -1,0 +1,1 @@
+"""What compiled code is built from: the decorator, vectors, threads and matrix products."""

@@ -1,0 +1,1 @@
+"""The learner contract, recognisers on vectors, and neighbour search."""

@@ -1,0 +1,205 @@
+"""Training MQDF: the projection, the classes' Gaussians, and then attention to boundary samples."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from samplesift.data.samples import Features
+from samplesift.data.splits import rows_by_class
+from samplesift.errors import InputError
+from samplesift.kernels import threads
+from samplesift.models.coarse import CoarseStage
+from samplesift.models.mqdf import MQDF, Gaussians, Projection
+from samplesift.models.ranker import rank_rows
+from samplesift.models.training import Recipe, TrainingSet
+
+MINOR_VARIANCES = (0.3, 0.5, 0.8, 1.2, 1.8)
+MAX_FEATURES = 4096
+
+_RIDGE = 0.5  # of the mean variance, added before whitening
+_POOLING = 0.3  # the share of the pooled covariance in each class's own
+_MEAN_STEPS = 6
+_MEAN_RATE = 0.3
+_BOOST = 0.7
+_MOST_HELD_OUT = 10_000
+_MOST_FOR_SCATTER = 200_000
+
+
+class _Spectra(NamedTuple):
+    """Each class's mean, and its principal axes with their variances."""
+
+    means: np.ndarray
+    variances: np.ndarray
+    axes: np.ndarray
+
+
+def fit_mqdf(training: TrainingSet, recipe: Recipe) -> MQDF:
+    many = len(training.sizes) > 500
+    projection, pooled = _fit_projection(training, recipe.dimensions or (160 if many else 256))
+    axes = min(recipe.axes or (32 if many else 64), len(pooled))
+    projected = _project(training, projection)
+    minor = recipe.minor_variance or _choose_minor(training, projected, pooled, axes, recipe)
+
+    def fit(weights: np.ndarray | None) -> Gaussians:
+        return _gaussians(_spectra(projected, pooled, axes, weights), minor, recipe.candidates)
+
+    gaussians = fit(None)
+    if recipe.discriminative:
+        margins, _ = _margins(gaussians, projected)
+        gaussians = _move_means(fit(_boundary_weights(margins)), projected, margins)
+    return MQDF(projection, gaussians, np.array(float(minor)))
+
+
+def _fit_projection(training: TrainingSet, dimensions: int) -> tuple[Projection, np.ndarray]:
+    """Fisher's directions, and the pooled covariance along them, scaled to a mean variance of 1.
+
+    Thanks to the ridge, the directions beyond Fisher's (classes - 1) are principal components.
+    """
+    fine = training.features.fine
+    if fine.shape[1] > MAX_FEATURES:
+        raise InputError(
+            f"mqdf takes up to {MAX_FEATURES:,} features, not {fine.shape[1]:,}. "
+            "Reduce them first, or use `templates`."
+        )
+    means = training.moments(fine)[0]
+    some = training.take(_evenly(len(training.rows), _MOST_FOR_SCATTER))
+
+    def scatter(span: slice) -> np.ndarray:
+        offsets = (fine[some.rows[span]] - means[some.labels[span]]).astype(np.float32)
+        return (offsets.T @ offsets).astype(np.float64)
+
+    within = sum(threads.imap(scatter, threads.blocks(len(some.rows), 4096))) / len(some.rows)
+    centre = means.mean(axis=0)
+    between = (means - centre).T @ (means - centre) / len(means)
+    ridge = _RIDGE * (np.trace(within) or np.trace(between) or 1) / len(centre)
+    whiten = np.linalg.inv(np.linalg.cholesky(within + ridge * np.eye(len(centre)))).T
+    axes = (
+        whiten @ np.linalg.eigh(whiten.T @ (between + within) @ whiten)[1][:, ::-1][:, :dimensions]
+    )
+    pooled = axes.T @ within @ axes
+    unit = np.trace(pooled) / len(pooled) or 1
+    projection = Projection(centre.astype("f4"), (axes / unit**0.5).astype("f4"))
+    return projection, (pooled / unit).astype("f4")
+
+
+def _evenly(count: int, most: int) -> np.ndarray:
+    return np.linspace(0, count, min(count, most), endpoint=False).astype(int)
+
+
+def _project(training: TrainingSet, projection: Projection) -> TrainingSet:
+    """The training set in the subspace, with each sample followed by its distorted copies."""
+    fine, distorted = training.features.fine, training.distorted
+    views = 1 if distorted is None else 1 + distorted.shape[1]
+    projected = np.empty((len(training.rows) * views, projection.axes.shape[1]), np.float32)
+
+    def project(span: slice) -> None:
+        rows = training.rows[span]
+        vectors = (
+            fine[rows] if distorted is None else np.hstack([fine[rows, None], distorted[rows]])
+        )
+        projected[span.start * views : span.stop * views] = projection(
+            vectors.reshape(-1, fine.shape[1])
+        )
+
+    threads.each(project, threads.blocks(len(training.rows), 512 // views + 1))
+    return TrainingSet.of(Features(projected), np.repeat(training.labels, views))
+
+
+def _spectra(
+    projected: TrainingSet, pooled: np.ndarray, axes: int, weights: np.ndarray | None
+) -> _Spectra:
+    shape = (len(projected.sizes), len(pooled), axes)
+    spectra = _Spectra(*(np.empty(s, np.float32) for s in (shape[:2], shape[::2], shape)))
+
+    def decompose(span: slice, rows: np.ndarray, starts: np.ndarray) -> None:
+        for c, own in enumerate(np.split(rows, starts[1:-1]), span.start):
+            shares = np.ones(len(own), np.float32) if weights is None else weights[own]
+            shares, vectors = shares / shares.sum(), projected.features.fine[own]
+            spectra.means[c] = shares @ vectors
+            offsets = (vectors - spectra.means[c]) * np.sqrt(shares)[:, None]
+            pooling = max(_POOLING, 20 / (20 + len(own)))  # a small class says little of itself
+            values, directions = np.linalg.eigh(
+                (1 - pooling) * offsets.T @ offsets + pooling * pooled
+            )
+            spectra.variances[c], spectra.axes[c] = values[-axes:], directions[:, -axes:]
+
+    projected.map_classes(decompose)
+    return spectra
+
+
+def _gaussians(spectra: _Spectra, minor: float, candidates: int) -> Gaussians:
+    ratios = np.maximum(spectra.variances / minor, 1)
+    volumes = minor * np.log(ratios).sum(axis=1)
+    return Gaussians(
+        CoarseStage.by_projection(spectra.means, candidates),
+        spectra.means,
+        spectra.axes * np.sqrt(1 - 1 / ratios)[:, None],
+        volumes - volumes.min(),
+    )
+
+
+def _margins(gaussians: Gaussians, projected: TrainingSet) -> tuple[np.ndarray, np.ndarray]:
+    """By how much each sample's own class beats its nearest rival, and that rival."""
+    contest = rank_rows(gaussians.rank, projected.features, projected.rows, top=4).contest(
+        projected.labels
+    )
+    return contest.to_rival**2 - contest.to_own**2, contest.rival
+
+
+def _choose_minor(
+    training: TrainingSet, projected: TrainingSet, pooled: np.ndarray, axes: int, recipe: Recipe
+) -> float:
+    """The minor variance that does best on held-out writers, by a smoothed count of errors."""
+    held = training.held_out(recipe.seed)
+    if held.sum() < 20:
+        return 1.0
+    views = len(projected.rows) // len(training.rows)
+    judges = projected.take(views * np.flatnonzero(held)[_evenly(held.sum(), _MOST_HELD_OUT)])
+    spectra = _spectra(projected.take(np.repeat(~held, views)), pooled, axes, None)
+
+    def soft_error(minor: float) -> float:
+        margins, _ = _margins(_gaussians(spectra, minor, recipe.candidates), judges)
+        return float(_doubt(margins / (0.1 * np.abs(margins).mean() or 1)).mean())
+
+    return min(MINOR_VARIANCES, key=soft_error)
+
+
+def _doubt(margins: np.ndarray) -> np.ndarray:
+    """The logistic function, falling: 1 far on the wrong side, 0 far on the right side."""
+    return (1 - np.tanh(margins / 2)) / 2
+
+
+def _boundary_weights(margins: np.ndarray) -> np.ndarray:
+    """A soft form of the paper's selection: the lower a sample's margin, the more it weighs."""
+    standing = (margins - margins.mean()) / (margins.std() or 1)
+    return np.exp(-_BOOST * standing.clip(-2, 3))
+
+
+def _move_means(gaussians: Gaussians, projected: TrainingSet, first: np.ndarray) -> Gaussians:
+    """Gradient steps that draw each mean to its doubtful samples and away from its rivals'.
+
+    Only the samples whose `first` margin was in the lowest third can be doubtful.
+    """
+    softness = np.median(np.abs(first)) / 4 or 1
+    boundary = projected.take(first <= np.quantile(first, 1 / 3))
+    for _ in range(_MEAN_STEPS):
+        margins, rivals = _margins(gaussians, boundary)
+        gaussians = _step(gaussians, boundary, rivals, _doubt(margins / softness - 1))
+        boundary = boundary.take(margins <= max(np.quantile(margins, 0.5), 3 * softness))
+    return gaussians
+
+
+def _step(
+    gaussians: Gaussians, boundary: TrainingSet, rivals: np.ndarray, doubts: np.ndarray
+) -> Gaussians:
+    forces = np.concatenate([doubts, -doubts])
+    order, starts = rows_by_class(np.concatenate([boundary.labels, rivals]))
+    means = gaussians.means.copy()
+    for c, involved in enumerate(np.split(order, starts[1:-1])):
+        pull = forces[involved] @ (
+            boundary.features.fine[boundary.rows[involved % len(doubts)]] - means[c]
+        )
+        pull -= gaussians.axes[c] @ (pull @ gaussians.axes[c])
+        means[c] += _MEAN_RATE * pull / (np.abs(forces[involved]).sum() + 10)
+    return replace(gaussians, means=means)

@@ -1,0 +1,1 @@
+"""Where the domain packages meet: each kind of learner and featuriser, and the model file."""
