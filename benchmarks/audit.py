@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 from cleanlab.rank import get_label_quality_scores
+from samplesift.models.recogniser import trainer
+from samplesift.models.training import Recipe, TrainingSet
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
@@ -17,8 +19,6 @@ from benchmarks.harness import THREADS, load_images, show, swap_labels, timed, t
 from samplesift import DirectionalFeatures
 from samplesift.data.samples import Features
 from samplesift.kernels import threads
-from samplesift.models.recogniser import trainer
-from samplesift.models.training import Recipe, TrainingSet
 from samplesift.selection.audit import find_suspects
 
 SHARE = 0.05

@@ -4,6 +4,8 @@ Run as `python -m benchmarks.kernels`.
 """
 
 import numpy as np
+from samplesift.models.recogniser import Recogniser
+from samplesift.models.training import Recipe, TrainingSet
 from sklearn.neighbors import NearestNeighbors
 
 from benchmarks import peers
@@ -13,9 +15,7 @@ from samplesift.data.samples import Bitmaps, Features
 from samplesift.hcl.extractor import Extractor
 from samplesift.hcl.synth import draw_writer
 from samplesift.kernels import threads
-from samplesift.models.recogniser import Recogniser
 from samplesift.models.search import ByteIndex
-from samplesift.models.training import Recipe, TrainingSet
 from samplesift.selection.confidence import confidence
 from tests import naive
 

@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from samplesift.models.recogniser import KINDS, Recogniser
+from samplesift.models.training import Recipe, TrainingSet
 from sklearn.svm import SVC
 
 from benchmarks import peers
@@ -18,8 +20,6 @@ from samplesift.experiment.stages.extract.features import count_copies
 from samplesift.hcl.canvas import to_canvas
 from samplesift.hcl.extractor import NORMALISATIONS, Extractor
 from samplesift.kernels import threads
-from samplesift.models.recogniser import KINDS, Recogniser
-from samplesift.models.training import Recipe, TrainingSet
 
 Predict = Callable[[np.ndarray], np.ndarray]
 

@@ -48,6 +48,11 @@ def write_scans(folder, writers=12):
     return folder
 
 
+def few_candidates(kind, count):
+    """A model whose coarse stage, if it has one, is at work even on a few classes."""
+    return {"kind": kind} if kind == "nearest-neighbor" else {"kind": kind, "candidates": count}
+
+
 def rows_of(text):
     return list(csv.DictReader(text.splitlines()))
 

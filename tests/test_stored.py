@@ -28,7 +28,7 @@ def test_stored_features_open_with_their_labels_and_origins():
     recogniser = Model.load(STORED / "run" / "train" / "model.npz").recogniser
     assert sorted(data.classes) == sorted(LABELS) and data.train.features.fine.shape == (12, 32)
     assert next(data.test.catalogue.sources()) == "scans/啊/w12.png"
-    assert recogniser.rank(data.train.features).accuracy(data.train.labels) == 1
+    assert recogniser.rank(data.dataset(data.train)).accuracy(data.train.labels) == 1
 
 
 def test_a_stored_run_verifies_against_stored_figures_and_gives_a_report(project):

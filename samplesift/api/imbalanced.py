@@ -17,12 +17,12 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state, che
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from samplesift.data.encoding import Encoder, text_columns
 from samplesift.errors import InputError, suggest
 from samplesift.imbalance import boosting
 from samplesift.imbalance.blend import blend
 from samplesift.imbalance.metrics import THRESHOLD_METRICS
 from samplesift.imbalance.model import Model
+from samplesift.imbalance.old_encoding import Encoder, text_columns
 from samplesift.imbalance.sbal import SubsetModel, sbal
 from samplesift.kernels import threads
 

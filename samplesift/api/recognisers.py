@@ -10,13 +10,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from samplesift.data.arrays import ready_features
+from samplesift.data.dataset import Dataset
 from samplesift.data.samples import Features
 from samplesift.errors import InputError, check_choice
 from samplesift.hcl.directional import COARSE, FINE
 from samplesift.kernels import threads
+from samplesift.models.classifier import Classifier
 from samplesift.models.ranking import Ranking
-from samplesift.models.recogniser import Recogniser
-from samplesift.models.training import Distance, Recipe, TrainingSet
+from samplesift.models.templates import Distance
+from samplesift.recipes.kinds import make_learner
 
 _TYPES = [np.float32, np.float64, np.uint8]
 
@@ -35,7 +37,9 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         check_scalar(top, "top", Integral, min_val=1)
         features = self._features(validate_data(self, X, reset=False, dtype=_TYPES))
         with threads.limit(self.n_jobs):
-            return self.recogniser_.rank(features, top=top)
+            return self.recogniser_.rank(
+                Dataset.of(features, np.zeros(len(features.fine), int)), top
+            )
 
     def predict(self, X: Any) -> np.ndarray:
         nearest = self.rank(X, top=1).predicted
@@ -51,23 +55,23 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         scores = -np.take_along_axis(distances, classes.argsort(axis=1), axis=1)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
-    def _recipe(self) -> Recipe:
+    def _recipe(self) -> Any:
         raise NotImplementedError
 
     def _fit(self, X: Any, y: Any, groups: Any, distorted: np.ndarray | None) -> Self:
         X, y = validate_data(self, X, y, dtype=_TYPES)
         check_classification_targets(y)
         check_consistent_length(y, groups)
-        recipe = self._recipe()._replace(seed=seed_of(self.random_state))
+        recipe = self._recipe()
         check_scalar(recipe.candidates, "candidates", Integral, min_val=2)
         if distorted is not None and (distorted.ndim != 3 or distorted.shape[::2] != X.shape):
             raise InputError(f"`distorted` has shape {distorted.shape}, but X has {X.shape}.")
         self.directional_ = X.shape[1] == COARSE + FINE and _are_bytes(X)
         self.classes_, labels = np.unique(y, return_inverse=True)
         writers = None if groups is None else np.unique(groups, return_inverse=True)[1]
-        training = TrainingSet.of(self._features(X), labels, writers, distorted)
+        training = Dataset.of(self._features(X), labels, groups=writers, distorted=distorted)
         with threads.limit(self.n_jobs), threads.serial_blas():
-            self.recogniser_ = Recogniser.fit(training, recipe)
+            self.recogniser_ = Classifier.fit(recipe, training, seed_of(self.random_state))
         return self
 
     def _features(self, X: np.ndarray) -> Features:
@@ -126,9 +130,15 @@ class TemplateClassifier(_Classifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _recipe(self) -> Recipe:
+    def _recipe(self) -> Any:
         check_choice("distance", self.distance, Distance)
-        return Recipe("refined" if self.refined else "templates", self.candidates, self.distance)
+        return make_learner(
+            {
+                "kind": "refined" if self.refined else "templates",
+                "candidates": self.candidates,
+                "distance": self.distance,
+            }
+        )
 
 
 class MQDFClassifier(_Classifier):
@@ -176,9 +186,9 @@ class MQDFClassifier(_Classifier):
         """`distorted` is what `GradientFeatures.distorted` gives for the same images."""
         return self._fit(X, y, groups, None if distorted is None else np.asarray(distorted))
 
-    def _recipe(self) -> Recipe:
+    def _recipe(self) -> Any:
         for name, kind in (("dimensions", Integral), ("axes", Integral), ("minor_variance", Real)):
             if (value := getattr(self, name)) is not None:
                 check_scalar(value, name, kind, min_val=0, include_boundaries="neither")
         names = ("candidates", "dimensions", "axes", "minor_variance", "discriminative")
-        return Recipe("mqdf", **{name: getattr(self, name) for name in names})
+        return make_learner({"kind": "mqdf"} | {name: getattr(self, name) for name in names})

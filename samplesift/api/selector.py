@@ -1,28 +1,26 @@
 """Sample selection for any scikit-learn classifier."""
 
-from functools import partial
 from numbers import Integral, Real
 from typing import Any, Literal, Self
 
 import numpy as np
-from sklearn import clone
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_consistent_length, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from samplesift.api.recognisers import TemplateClassifier, seed_of
+from samplesift.data.dataset import Dataset
 from samplesift.errors import InputError, check_choice
 from samplesift.kernels import threads
-from samplesift.models.ranking import Ranking, Recognise
+from samplesift.models.classifier import Classifier
+from samplesift.models.estimator import EstimatorLearner, GivenSamples
 from samplesift.selection.audit import find_suspects
 from samplesift.selection.confidence import confidence
 from samplesift.selection.steps import Plan, Stop, select
 from samplesift.selection.subsets import Method, Verdict
 
 Measure = Literal["c1", "c2", "c3"]
-
-_SCORES_AT_ONCE = 1 << 23
 
 
 class ConfidenceSelector(BaseEstimator):
@@ -104,25 +102,24 @@ class ConfidenceSelector(BaseEstimator):
         if len(labels) != len(y) or len(classes) < 2:
             raise InputError("y needs one label a sample, and to have more than 1 class.")
         writers = None if groups is None else np.unique(groups, return_inverse=True)[1]
-        samples = X.tocsr() if hasattr(X, "tocsr") else X
+        samples = GivenSamples(X.tocsr() if hasattr(X, "tocsr") else X)
+        data = Dataset.of(
+            np.empty((len(labels), 0)), labels, classes, groups=writers, given=samples
+        )
+        learner = EstimatorLearner.checked(
+            estimator=TemplateClassifier() if self.estimator is None else self.estimator
+        )
         everything = np.arange(len(labels))
 
-        def train(rows: np.ndarray) -> Recognise:
-            model = TemplateClassifier() if self.estimator is None else clone(self.estimator)
-            model.fit(_take(samples, rows), targets[rows])
-            return partial(
-                _rank, model, samples, np.searchsorted(classes, np.unique(targets[rows]))
-            )
-
         def trial(kept: np.ndarray) -> Verdict:
-            ranking = train(everything[kept])(everything, 2)
+            ranking = Classifier.fit(learner, data.take(kept), plan.seed).rank(data)
             return Verdict(confidence(ranking, self.confidence), ranking.predicted == labels)
 
         with threads.limit(self.n_jobs):
             pool = np.ones(len(labels), bool)
             if self.drop_bad:
-                pool = find_suspects(train, labels, 5, plan.seed).spare(labels)
-            curve = select(trial, labels, pool, plan, writers)
+                pool = find_suspects(learner, data, 5, plan.seed).spare(labels)
+            curve = select(trial, data, pool, plan)
         self.sample_indices_, self.step_ = everything[curve.kept], curve.chosen
         self.curve_ = np.array([(step.kept.sum(), step.accuracy) for step in curve.steps])
         return self
@@ -130,7 +127,7 @@ class ConfidenceSelector(BaseEstimator):
     def fit_resample(self, X: Any, y: Any, groups: Any = None) -> tuple[Any, Any]:
         """The kept samples and labels, in the containers that they came in."""
         rows = self.fit(X, y, groups).sample_indices_
-        return _take(X, rows), _take(y, rows)
+        return GivenSamples(X).take(rows).fine, GivenSamples(y).take(rows).fine
 
     def _plan(self) -> Plan:
         for name, choices in (("method", Method), ("confidence", Measure), ("stop", Stop)):
@@ -140,42 +137,3 @@ class ConfidenceSelector(BaseEstimator):
                 check_scalar(value, name, kind, min_val=0, include_boundaries="neither")
         seed = seed_of(self.random_state)
         return Plan(self.method, self.unit, self.steps, self.stop, self.keep, self.rerank, seed)
-
-
-def _take(data: Any, rows: np.ndarray) -> Any:
-    if isinstance(data, list | tuple):
-        return [data[row] for row in rows]
-    if hasattr(data, "tocsr"):
-        return data.tocsr()[rows]
-    return data.iloc[rows] if hasattr(data, "iloc") else np.asarray(data)[rows]
-
-
-def _rank(model: Any, samples: Any, codes: np.ndarray, rows: np.ndarray, top: int) -> Ranking:
-    """`codes` maps the model's classes to those of the whole training set."""
-    if hasattr(model, "rank"):
-        classes, distances = model.rank(_take(samples, rows), top)
-        return Ranking(codes[classes], distances)
-    parts = []
-    for span in threads.blocks(len(rows), 1 + _SCORES_AT_ONCE // len(codes)):
-        distances = _distances(model, _take(samples, rows[span]), len(codes))
-        nearest = np.argsort(distances, axis=1, kind="stable")[:, :top]
-        parts.append((codes[nearest], np.take_along_axis(distances, nearest, axis=1)))
-    return Ranking(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _distances(model: Any, samples: Any, classes: int) -> np.ndarray:
-    """Scores as distances: 1 - log(probability), by a softmax where the scores are margins.
-
-    The 1 keeps c3 from rounding to 1 for every sample that the classifier is sure of.
-    """
-    if hasattr(model, "decision_function"):
-        scores = np.asarray(model.decision_function(samples), float)
-        scores = np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores
-        if scores.shape[1] == classes:  # not so for one-against-one scores
-            return 1 + np.logaddexp.reduce(scores, axis=1, keepdims=True) - scores
-    if hasattr(model, "predict_proba"):
-        return 1 - np.log(np.maximum(model.predict_proba(samples), 1e-30))
-    raise InputError(
-        f"{type(model).__name__} gives no score for each class. "
-        "Use a classifier with `predict_proba` or `decision_function`."
-    )

@@ -1,97 +1,198 @@
-"""From a table with text and gaps to plain numbers, by rules learnt from the training rows only."""
+"""The featuriser of tables: from typed cells to vectors, by what the training rows show."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
-import pandas as pd
 
-from samplesift.errors import InputError
+from samplesift.data.dataset import Dataset
+from samplesift.data.samples import Features
+from samplesift.data.scaling import fit_scaler
+from samplesift.data.stored_arrays import Arrays, array
 
 MAX_LEVELS = 32
-"""How many of a text column's commonest values get a 0/1 column. The rest share all zeros."""
+"""How many of a column's commonest categories get a 0/1 column of their own."""
+MAX_RATES = 16
+"""For how many classes a column with more categories gets each category's rate of the class."""
+
+_MISSING = -2  # the code of a missing category; -1 is one that training never saw
+_RATE_FOLDS = 5
+_PRIOR_ROWS = 4  # a category's rate starts from this many rows at the overall rate
+_FARTHEST = 1e6  # standard deviations, which keeps squares within single precision
 
 
-class Encoder:
-    """Fills each gap with its column's median and flags it, and encodes text one-hot.
+@dataclass(frozen=True)
+class TableEncoder(Arrays):
+    """Fills gaps with medians and flags them, spells out dates, and encodes categories.
 
-    Takes an array of numbers or a DataFrame.
+    Columns are counted after `_with_calendar` has added to them.
     """
 
-    def __init__(self, table: Any) -> None:
-        self.levels = {at: _commonest(table.iloc[:, at]) for at in text_columns(table)}
-        numbers = self._numbers(table)
-        gaps = np.isnan(numbers)
-        self.flagged = np.flatnonzero(gaps.any(axis=0)) if gaps.any() else np.empty(0, int)
-        # A complete column's median serves only for gaps in later rows: a sample's will do.
-        sample = np.sort(numbers[:: len(numbers) // 512 + 1], axis=0)
-        self.medians = sample[len(sample) // 2].copy()
-        for at in self.flagged:
-            known = numbers[~gaps[:, at], at]
-            self.medians[at] = np.quantile(known, 0.5, method="higher") if len(known) else 0.0
+    is_date: np.ndarray = array("?", "columns")
+    numbers: np.ndarray = array("i8", "numbers")
+    medians: np.ndarray = array("f8", "numbers")
+    flagged: np.ndarray = array("i8", "flagged")
+    """The columns of numbers that had gaps."""
+    level_columns: np.ndarray = array("i8", "levels")
+    level_codes: np.ndarray = array("f8", "levels")
+    rated: np.ndarray = array("i8", "rated")
+    """The columns of many categories."""
+    rates: np.ndarray = array("f8", "rated", "categories", "rates")
+    centre: np.ndarray = array("f8", "features")
+    deviation: np.ndarray = array("f8", "features")
+    standardises: np.ndarray = array("?")
 
-    def __call__(self, table: Any) -> np.ndarray:
-        numbers = self._numbers(table)
-        if self.levels or len(self.flagged) or not np.isfinite(numbers).all():
-            if np.isinf(numbers).any():
-                raise InputError("The table holds infinity. Replace it by a number or by NaN.")
-            gaps = np.isnan(numbers)
-            one_hot = (_one_hot(table.iloc[:, at], levels) for at, levels in self.levels.items())
-            filled = np.where(gaps, self.medians, numbers)
-            numbers = np.hstack([filled, gaps[:, self.flagged], *one_hot])
-        # One layout, so that the kernels are compiled once.
-        return np.require(numbers, np.float64, ["C", "W", "E"])
+    @classmethod
+    def fit(cls, training: Dataset, standardise: bool, seed: int = 0) -> tuple[Self, Dataset]:
+        """Learn an encoding, and apply it to the training rows.
 
-    def _numbers(self, table: Any) -> np.ndarray:
-        if not isinstance(table, pd.DataFrame):
-            return table
-        numeric = [at for at in range(table.shape[1]) if at not in self.levels]
-        return table.iloc[:, numeric].to_numpy(np.float64, na_value=np.nan)
+        Parameters
+        ----------
+        training : Dataset
+            A table. Some or all of its rows may be unlabelled.
+        standardise : bool
+            Give single precision on one scale, as distances need, and not the numbers as they are.
+        seed : int
+
+        Returns
+        -------
+        encoder : TableEncoder
+        encoded : Dataset
+            The same samples as vectors. A row's own label never enters its category's rate.
+        """
+        kinds = np.array(training.column_kinds)
+        cells = _with_calendar(training.features.fine[training.rows], kinds == "date")
+        is_category = np.append(
+            kinds == "category", np.tile([True, True, False], (kinds == "date").sum())
+        )
+        numbers, categories = np.flatnonzero(~is_category), np.flatnonzero(is_category)
+        levels = {column: _commonest_first(cells[:, column]) for column in categories}
+        rated = np.array([c for c in categories if len(levels[c]) > MAX_LEVELS], np.int64)
+        pairs = [(c, code) for c in categories for code in levels[c][:MAX_LEVELS]]
+        level_columns, level_codes = np.array(pairs, float).reshape(-1, 2).T
+        rates, own_rates = _class_rates(_codes(cells[:, rated]), training, seed)
+        has_gaps = np.isnan(cells).any(axis=0)
+        encoder = cls(
+            is_date=kinds == "date",
+            numbers=numbers,
+            medians=_medians(cells, has_gaps)[numbers],
+            flagged=numbers[has_gaps[numbers]],
+            level_columns=level_columns.astype(np.int64),
+            level_codes=level_codes,
+            rated=rated,
+            rates=rates,
+            centre=np.empty(0),
+            deviation=np.empty(0),
+            standardises=np.array(standardise),
+        )
+        vectors = encoder._unscaled(cells, own_rates)
+        width = vectors.shape[1]
+        centre, deviation = (
+            fit_scaler(vectors) if standardise else (np.zeros(width), np.ones(width))
+        )
+        encoder = replace(encoder, centre=centre, deviation=deviation)
+        encoded = Features(encoder._scaled(vectors))
+        return encoder, replace(
+            training, features=encoded, rows=np.arange(len(training)), column_kinds=(), given=None
+        )
+
+    def __call__(self, cells: np.ndarray) -> np.ndarray:
+        """The vectors of rows that have the training table's columns."""
+        cells = _with_calendar(cells, self.is_date)
+        codes = _codes(cells[:, self.rated])
+        codes[codes >= self.rates.shape[1]] = -1 - _MISSING
+        return self._scaled(self._unscaled(cells, self.rates[np.arange(len(self.rated)), codes]))
+
+    @property
+    def sources(self) -> np.ndarray:
+        """The table's column that each feature comes from."""
+        columns = np.append(
+            np.arange(len(self.is_date)), np.repeat(np.flatnonzero(self.is_date), 3)
+        )
+        rates = np.repeat(self.rated, self.rates.shape[2])
+        return columns[np.concatenate([self.numbers, self.flagged, self.level_columns, rates])]
+
+    def is_sound(self, sizes: dict[str, int]) -> bool:
+        columns = np.concatenate([self.numbers, self.flagged, self.level_columns, self.rated])
+        within = (columns >= 0) & (columns < sizes["columns"] + 3 * self.is_date.sum())
+        return (
+            bool(within.all())
+            and len(self.sources) == sizes["features"]
+            and sizes["categories"] > 1
+        )
+
+    def _unscaled(self, cells: np.ndarray, rates: np.ndarray) -> np.ndarray:
+        numbers = cells if len(self.numbers) == cells.shape[1] else cells[:, self.numbers]
+        if (gaps := np.isnan(numbers)).any():
+            numbers = np.where(gaps, self.medians, numbers)
+        one_hot = np.nan_to_num(cells[:, self.level_columns], nan=_MISSING) == self.level_codes
+        others = [np.isnan(cells[:, self.flagged]), one_hot, rates.reshape(len(cells), -1)]
+        return np.hstack([numbers, *others]) if any(part.size for part in others) else numbers
+
+    def _scaled(self, vectors: np.ndarray) -> np.ndarray:
+        if self.standardises:
+            standard = ((vectors - self.centre) / self.deviation).clip(-_FARTHEST, _FARTHEST)
+            return np.ascontiguousarray(standard, np.float32)
+        return np.require(vectors, np.float64, ["C", "W", "E"])  # one layout, one compilation
 
 
-def text_columns(table: Any) -> list[int]:
-    """The positions of the columns that hold categories."""
-    if not isinstance(table, pd.DataFrame):
-        return []
-    types = table.infer_objects().dtypes
-    if dated := [name for name, dtype in types.items() if dtype.kind in "mM"]:
-        raise InputError(f"Column '{dated[0]}' holds times. Turn them into numbers, or drop it.")
-    return [at for at, dtype in enumerate(types) if dtype.kind not in "biuf"]
+def as_vectors(data: Dataset, seed: int = 0) -> Dataset:
+    """The same samples in a form in which distances make sense: a table is encoded."""
+    return TableEncoder.fit(data, True, seed)[1] if data.column_kinds else data
 
 
-def _factorize(column: pd.Series) -> tuple[np.ndarray, list[str | None]]:
-    """Number the values in order of appearance. A missing cell is a value too, called None."""
-    codes, values = pd.factorize(column, use_na_sentinel=False)
-    return codes, [None if pd.isna(value) else str(value) for value in values]
+def _with_calendar(cells: np.ndarray, is_date: np.ndarray) -> np.ndarray:
+    """Append each date's weekday, month and hour."""
+    cells, added = np.asarray(cells, np.float64), []
+    for days in cells.T[is_date]:
+        whole = np.floor(np.nan_to_num(days)).astype(np.int64)
+        month = whole.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % 12
+        added += [np.floor(days + 3) % 7, np.where(np.isnan(days), np.nan, month), days % 1 * 24]
+    return np.column_stack([cells, *added]) if added else cells
 
 
-def _commonest(column: pd.Series) -> list[str | None]:
-    codes, values = _factorize(column)
-    return [values[code] for code in np.argsort(-np.bincount(codes), kind="stable")[:MAX_LEVELS]]
+def _medians(cells: np.ndarray, has_gaps: np.ndarray) -> np.ndarray:
+    """A complete column's median serves only for gaps in later rows, so a sample's will do."""
+    some = np.sort(cells[:: len(cells) // 512 + 1], axis=0)
+    medians = some[len(some) // 2].copy()
+    for column in np.flatnonzero(has_gaps):
+        known = cells[~np.isnan(cells[:, column]), column]
+        medians[column] = np.quantile(known, 0.5, method="higher") if len(known) else 0.0
+    return medians
 
 
-def _one_hot(column: pd.Series, levels: list[str | None]) -> np.ndarray:
-    codes, values = _factorize(column)
-    position = {level: at for at, level in enumerate(levels)}
-    positions = np.array([position.get(value, -1) for value in values])
-    return positions[codes, None] == np.arange(len(levels))
+def _codes(categories: np.ndarray) -> np.ndarray:
+    """Categories counted from 0, with the missing and the unseen one first."""
+    return np.nan_to_num(categories, nan=_MISSING).astype(np.int64) - _MISSING
 
 
-def flag_columns(x: np.ndarray) -> np.ndarray:
-    """Which columns hold only 0 and 1."""
-    return ((x == 0) | (x == 1)).all(axis=0)
+def _commonest_first(categories: np.ndarray) -> np.ndarray:
+    counts = np.bincount(_codes(categories))
+    return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)] + _MISSING
 
 
-class Scaler(NamedTuple):
-    centre: np.ndarray
-    spread: np.ndarray
+def _class_rates(codes: np.ndarray, training: Dataset, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each category's rate of the commonest classes; and each row's, from the other folds."""
+    sizes, labelled = training.class_sizes, training.labels >= 0
+    targets = np.argsort(-sizes, kind="stable")[: 1 if len(sizes) == 2 else MAX_RATES]
+    categories, columns = int(codes.max(initial=1)) + 1, np.arange(codes.shape[1])
 
-    def __call__(self, x: np.ndarray) -> np.ndarray:
-        return (x - self.centre) / self.spread
+    def rates_among(rows: np.ndarray) -> np.ndarray:
+        hits = training.labels[rows] == targets[:, None]
+        prior = sizes[targets] / max(sizes.sum(), 1)
+        rates = np.empty((len(columns), categories, len(targets)))
+        for column, own in enumerate(codes[rows].T):
+            totals = np.bincount(own, minlength=categories) + _PRIOR_ROWS
+            for target, hit in enumerate(hits):
+                counts = np.bincount(own[hit], minlength=categories)
+                rates[column, :, target] = (counts + _PRIOR_ROWS * prior[target]) / totals
+        return rates
 
-
-def fit_scaler(x: np.ndarray) -> Scaler:
-    """Standardise, except for 0/1 columns: a rare category would otherwise outweigh all else."""
-    is_flag, varies = flag_columns(x), x.min(axis=0) < x.max(axis=0)
-    return Scaler(
-        np.where(is_flag, 0.0, x.mean(axis=0)), np.where(varies & ~is_flag, x.std(axis=0), 1.0)
-    )
+    rates = rates_among(labelled)
+    own_rates = rates[columns, codes]
+    if len(columns) and labelled.any():
+        fold = np.full(len(codes), -1)
+        fold[labelled] = training.labelled().folds(_RATE_FOLDS, seed)
+        for held in (fold == n for n in range(_RATE_FOLDS)):
+            own_rates[held] = rates_among(labelled & ~held)[columns, codes[held]]
+    return rates, own_rates

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from samplesift.data.dataset import Dataset
 from samplesift.data.source import Block, Source
 from samplesift.errors import InputError
 from samplesift.experiment.config.loading import reading_settings
@@ -70,7 +71,7 @@ def _recognise(
                 f"takes {model.features}. To pass over a column, add --set ignore=COLUMN."
             )
         with np.errstate(all="ignore"):
-            ranking = model.recogniser.rank(features, top=top)
+            ranking = model.recogniser.rank(Dataset.of(features, np.zeros(len(blank), int)), top)
         if not np.isfinite(ranking.distances).all():
             raise InputError(
                 f"{next(source.catalogue.sources(block.rows))}: its distances overflow. The model "

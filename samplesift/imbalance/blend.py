@@ -7,11 +7,12 @@ import numpy as np
 from numpy.random import Generator
 from scipy.optimize import nnls
 
+from samplesift.data.splits import stratified_parts
 from samplesift.imbalance.bagging import extra_trees
 from samplesift.imbalance.boosting import easy_ensemble
 from samplesift.imbalance.metrics import balancing_weights, best_threshold
 from samplesift.imbalance.model import Method, Model
-from samplesift.imbalance.sampling import by_class, has_both_classes, stratified_parts
+from samplesift.imbalance.sampling import by_class, has_both_classes
 from samplesift.imbalance.smooth import kernel_logistic, logistic
 from samplesift.kernels import threads
 

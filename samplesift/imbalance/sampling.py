@@ -1,12 +1,10 @@
-"""Ways to draw rows: by class, in stratified parts, and by SMOTE."""
-
-from heapq import heapreplace
+"""Ways to draw rows: by class, and by SMOTE."""
 
 import numpy as np
 from numpy.random import Generator
 from sklearn.neighbors import NearestNeighbors
 
-from samplesift.data.encoding import fit_scaler, flag_columns
+from samplesift.data.scaling import fit_scaler, flag_columns
 
 NEIGHBOURS = 5
 """SMOTE's k."""
@@ -32,39 +30,6 @@ def capped(y: np.ndarray, count: int, rng: Generator) -> np.ndarray:
 
 def has_both_classes(y: np.ndarray) -> bool:
     return bool(y.any() and not y.all())
-
-
-def stratified_parts(
-    y: np.ndarray, parts: int, rng: Generator, groups: np.ndarray | None = None
-) -> np.ndarray:
-    """Deal the rows at random into equal parts with equal class shares: each row's part.
-
-    Rows of one group, numbered from 0, stay together; parts are then as equal as that allows.
-    """
-    if groups is not None:
-        return _deal_groups(y, parts, rng, groups)[groups]
-    part = np.empty(len(y), np.int64)
-    shuffled = np.concatenate([rng.permutation(rows) for rows in by_class(y)])
-    part[shuffled] = np.arange(len(y)) % parts
-    return part
-
-
-def _deal_groups(y: np.ndarray, parts: int, rng: Generator, groups: np.ndarray) -> np.ndarray:
-    """Class by class, largest group first, each to the part that has least of that class.
-
-    scikit-learn's StratifiedGroupKFold does much the same, but is slow on 100,000 groups.
-    """
-    part = np.full(groups.max() + 1, -1)
-    for rows in by_class(y):
-        sizes, dealt = np.bincount(groups[rows], minlength=len(part)), part >= 0
-        loads = sorted(
-            zip(np.bincount(part[dealt], sizes[dealt], parts), range(parts), strict=True)
-        )
-        waiting = rng.permutation(np.flatnonzero(~dealt & (sizes > 0)))
-        for group in waiting[np.argsort(-sizes[waiting], kind="stable")]:
-            load, part[group] = loads[0]
-            heapreplace(loads, (load + sizes[group], loads[0][1]))
-    return part
 
 
 class Smote:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from samplesift.data.splits import stratified_parts
 from samplesift.errors import InputError
 from samplesift.imbalance.boosting import split_boost
 from samplesift.imbalance.forest import Forest
-from samplesift.imbalance.sampling import at_most, by_class, has_both_classes, stratified_parts
+from samplesift.imbalance.sampling import at_most, by_class, has_both_classes
 
 
 class SubsetModel(NamedTuple):

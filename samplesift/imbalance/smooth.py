@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
-from samplesift.data.encoding import Scaler, fit_scaler
+from samplesift.data.scaling import Scaler, fit_scaler
 from samplesift.imbalance.metrics import balancing_weights
 from samplesift.imbalance.sampling import Smote, by_class, capped
 from samplesift.kernels import threads

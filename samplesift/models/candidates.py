@@ -6,7 +6,7 @@ import numpy as np
 
 from samplesift.kernels.jit import kernel
 from samplesift.kernels.simd import below, load, lowest_bit
-from samplesift.models.ranking import Ranking
+from samplesift.models.ranking import Ranking, empty_ranking
 
 
 class Pairs(NamedTuple):
@@ -40,10 +40,6 @@ def _sort_by_class(candidates: np.ndarray, pairs: Pairs) -> None:
             starts[candidate] -= 1
             at = np.uint64(starts[candidate])
             samples[at], slots[at] = sample, slot
-
-
-def empty_ranking(samples: int, top: int) -> Ranking:
-    return Ranking(np.full((samples, top), -1, np.int32), np.full((samples, top), np.inf, "f4"))
 
 
 def rank_candidates(candidates: np.ndarray, distances: np.ndarray, top: int) -> Ranking:

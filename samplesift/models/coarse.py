@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
 from samplesift.data.samples import Features
 from samplesift.data.stored_arrays import Arrays, array
 from samplesift.kernels.products import product, to_panels
 from samplesift.models.search import WIDTH, ByteIndex
+
+Candidates = Annotated[int, Field(ge=2, le=1000)]
 
 
 @dataclass(frozen=True)

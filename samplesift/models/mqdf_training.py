@@ -1,18 +1,20 @@
 """Training MQDF: the projection, the classes' Gaussians, and then attention to boundary samples."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
-from samplesift.data.samples import Features
+from samplesift.data.dataset import Dataset
 from samplesift.data.splits import rows_by_class
 from samplesift.errors import InputError
 from samplesift.kernels import threads
-from samplesift.models.coarse import CoarseStage
+from samplesift.models.class_statistics import class_moments, map_classes
+from samplesift.models.coarse import Candidates, CoarseStage
+from samplesift.models.learner import Learner
 from samplesift.models.mqdf import MQDF, Gaussians, Projection
 from samplesift.models.ranker import rank_rows
-from samplesift.models.training import Recipe, TrainingSet
 
 MINOR_VARIANCES = (0.3, 0.5, 0.8, 1.2, 1.8)
 MAX_FEATURES = 4096
@@ -34,24 +36,44 @@ class _Spectra(NamedTuple):
     axes: np.ndarray
 
 
-def fit_mqdf(training: TrainingSet, recipe: Recipe) -> MQDF:
-    many = len(training.sizes) > 500
-    projection, pooled = _fit_projection(training, recipe.dimensions or (160 if many else 256))
-    axes = min(recipe.axes or (32 if many else 64), len(pooled))
-    projected = _project(training, projection)
-    minor = recipe.minor_variance or _choose_minor(training, projected, pooled, axes, recipe)
+class MQDFLearner(Learner):
+    """The modified quadratic discriminant: one Gaussian a class, in a discriminant subspace."""
 
-    def fit(weights: np.ndarray | None) -> Gaussians:
-        return _gaussians(_spectra(projected, pooled, axes, weights), minor, recipe.candidates)
+    kind: str = "mqdf"
+    candidates: Candidates = 30
+    """How many classes the coarse stage passes on."""
+    dimensions: int | None = Field(None, ge=1, le=1024)
+    """The size of the projection. By default 256, or 160 beyond 500 classes."""
+    axes: int | None = Field(None, ge=1, le=256)
+    """The principal axes kept for each class. By default 64, or 32 beyond 500 classes."""
+    minor_variance: float | None = Field(None, ge=1e-3, le=1e3)
+    """The variance off those axes, in mean variances. By default, held-out data picks it."""
+    discriminative: bool = True
+    """Whether to pay extra attention to boundary samples."""
 
-    gaussians = fit(None)
-    if recipe.discriminative:
-        margins, _ = _margins(gaussians, projected)
-        gaussians = _move_means(fit(_boundary_weights(margins)), projected, margins)
-    return MQDF(projection, gaussians, np.array(float(minor)))
+    stored_as: ClassVar = MQDF
+    takes_distortions: ClassVar = True
+
+    def fit(self, training: Dataset, seed: int) -> MQDF:
+        many = len(training.classes) > 500
+        projection, pooled = _fit_projection(training, self.dimensions or (160 if many else 256))
+        axes = min(self.axes or (32 if many else 64), len(pooled))
+        projected = _project(training, projection)
+        minor = self.minor_variance or _choose_minor(
+            training.hold_out(0.2, seed), projected, pooled, axes, self.candidates
+        )
+
+        def fit(weights: np.ndarray | None) -> Gaussians:
+            return _gaussians(_spectra(projected, pooled, axes, weights), minor, self.candidates)
+
+        gaussians = fit(None)
+        if self.discriminative:
+            margins, _ = _margins(gaussians, projected)
+            gaussians = _move_means(fit(_boundary_weights(margins)), projected, margins)
+        return MQDF(projection, gaussians, np.array(float(minor)))
 
 
-def _fit_projection(training: TrainingSet, dimensions: int) -> tuple[Projection, np.ndarray]:
+def _fit_projection(training: Dataset, dimensions: int) -> tuple[Projection, np.ndarray]:
     """Fisher's directions, and the pooled covariance along them, scaled to a mean variance of 1.
 
     Thanks to the ridge, the directions beyond Fisher's (classes - 1) are principal components.
@@ -62,7 +84,7 @@ def _fit_projection(training: TrainingSet, dimensions: int) -> tuple[Projection,
             f"mqdf takes up to {MAX_FEATURES:,} features, not {fine.shape[1]:,}. "
             "Reduce them first, or use `templates`."
         )
-    means = training.moments(fine)[0]
+    means = class_moments(training, fine)[0]
     some = training.take(_evenly(len(training.rows), _MOST_FOR_SCATTER))
 
     def scatter(span: slice) -> np.ndarray:
@@ -87,7 +109,7 @@ def _evenly(count: int, most: int) -> np.ndarray:
     return np.linspace(0, count, min(count, most), endpoint=False).astype(int)
 
 
-def _project(training: TrainingSet, projection: Projection) -> TrainingSet:
+def _project(training: Dataset, projection: Projection) -> Dataset:
     """The training set in the subspace, with each sample followed by its distorted copies."""
     fine, distorted = training.features.fine, training.distorted
     views = 1 if distorted is None else 1 + distorted.shape[1]
@@ -103,13 +125,13 @@ def _project(training: TrainingSet, projection: Projection) -> TrainingSet:
         )
 
     threads.each(project, threads.blocks(len(training.rows), 512 // views + 1))
-    return TrainingSet.of(Features(projected), np.repeat(training.labels, views))
+    return Dataset.of(projected, np.repeat(training.labels, views))
 
 
 def _spectra(
-    projected: TrainingSet, pooled: np.ndarray, axes: int, weights: np.ndarray | None
+    projected: Dataset, pooled: np.ndarray, axes: int, weights: np.ndarray | None
 ) -> _Spectra:
-    shape = (len(projected.sizes), len(pooled), axes)
+    shape = (len(projected.classes), len(pooled), axes)
     spectra = _Spectra(*(np.empty(s, np.float32) for s in (shape[:2], shape[::2], shape)))
 
     def decompose(span: slice, rows: np.ndarray, starts: np.ndarray) -> None:
@@ -119,12 +141,11 @@ def _spectra(
             spectra.means[c] = shares @ vectors
             offsets = (vectors - spectra.means[c]) * np.sqrt(shares)[:, None]
             pooling = max(_POOLING, 20 / (20 + len(own)))  # a small class says little of itself
-            values, directions = np.linalg.eigh(
-                (1 - pooling) * offsets.T @ offsets + pooling * pooled
-            )
+            scatter = offsets.T @ offsets
+            values, directions = np.linalg.eigh((1 - pooling) * scatter + pooling * pooled)
             spectra.variances[c], spectra.axes[c] = values[-axes:], directions[:, -axes:]
 
-    projected.map_classes(decompose)
+    map_classes(projected, decompose)
     return spectra
 
 
@@ -139,27 +160,25 @@ def _gaussians(spectra: _Spectra, minor: float, candidates: int) -> Gaussians:
     )
 
 
-def _margins(gaussians: Gaussians, projected: TrainingSet) -> tuple[np.ndarray, np.ndarray]:
+def _margins(gaussians: Gaussians, projected: Dataset) -> tuple[np.ndarray, np.ndarray]:
     """By how much each sample's own class beats its nearest rival, and that rival."""
-    contest = rank_rows(gaussians.rank, projected.features, projected.rows, top=4).contest(
-        projected.labels
-    )
-    return contest.to_rival**2 - contest.to_own**2, contest.rival
+    ranking = rank_rows(gaussians.rank, projected.features, projected.rows, top=4)
+    to_own, to_rival, rival = ranking.own_and_rival(projected.labels)
+    return to_rival**2 - to_own**2, rival
 
 
 def _choose_minor(
-    training: TrainingSet, projected: TrainingSet, pooled: np.ndarray, axes: int, recipe: Recipe
+    held: np.ndarray, projected: Dataset, pooled: np.ndarray, axes: int, candidates: int
 ) -> float:
     """The minor variance that does best on held-out writers, by a smoothed count of errors."""
-    held = training.held_out(recipe.seed)
     if held.sum() < 20:
         return 1.0
-    views = len(projected.rows) // len(training.rows)
+    views = len(projected) // len(held)
     judges = projected.take(views * np.flatnonzero(held)[_evenly(held.sum(), _MOST_HELD_OUT)])
     spectra = _spectra(projected.take(np.repeat(~held, views)), pooled, axes, None)
 
     def soft_error(minor: float) -> float:
-        margins, _ = _margins(_gaussians(spectra, minor, recipe.candidates), judges)
+        margins, _ = _margins(_gaussians(spectra, minor, candidates), judges)
         return float(_doubt(margins / (0.1 * np.abs(margins).mean() or 1)).mean())
 
     return min(MINOR_VARIANCES, key=soft_error)
@@ -172,11 +191,11 @@ def _doubt(margins: np.ndarray) -> np.ndarray:
 
 def _boundary_weights(margins: np.ndarray) -> np.ndarray:
     """A soft form of the paper's selection: the lower a sample's margin, the more it weighs."""
-    standing = (margins - margins.mean()) / (margins.std() or 1)
-    return np.exp(-_BOOST * standing.clip(-2, 3))
+    standardised = (margins - margins.mean()) / (margins.std() or 1)
+    return np.exp(-_BOOST * standardised.clip(-2, 3))
 
 
-def _move_means(gaussians: Gaussians, projected: TrainingSet, first: np.ndarray) -> Gaussians:
+def _move_means(gaussians: Gaussians, projected: Dataset, first: np.ndarray) -> Gaussians:
     """Gradient steps that draw each mean to its doubtful samples and away from its rivals'.
 
     Only the samples whose `first` margin was in the lowest third can be doubtful.
@@ -191,7 +210,7 @@ def _move_means(gaussians: Gaussians, projected: TrainingSet, first: np.ndarray)
 
 
 def _step(
-    gaussians: Gaussians, boundary: TrainingSet, rivals: np.ndarray, doubts: np.ndarray
+    gaussians: Gaussians, boundary: Dataset, rivals: np.ndarray, doubts: np.ndarray
 ) -> Gaussians:
     forces = np.concatenate([doubts, -doubts])
     order, starts = rows_by_class(np.concatenate([boundary.labels, rivals]))

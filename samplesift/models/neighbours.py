@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
+from samplesift.data.dataset import Dataset
 from samplesift.data.samples import Features
 from samplesift.data.stored_arrays import Arrays, array
 from samplesift.kernels import threads
 from samplesift.kernels.padding import aligned_zeros, padded
 from samplesift.kernels.products import PANEL, product, to_panels
-from samplesift.models.candidates import empty_ranking, offer_neighbours
-from samplesift.models.ranking import Ranking
-from samplesift.models.training import Recipe, TrainingSet
+from samplesift.models.candidates import offer_neighbours
+from samplesift.models.learner import Learner
+from samplesift.models.ranking import Ranking, empty_ranking
 
 _STRIPE = 1024  # prototypes met at once
 _BATCH = 240  # samples that stay in the second-level cache meanwhile
@@ -20,6 +22,8 @@ _BATCH = 240  # samples that stay in the second-level cache meanwhile
 
 @dataclass(frozen=True)
 class Neighbours(Arrays):
+    """The training samples themselves."""
+
     prototypes: np.ndarray = array("u1 f4", "prototypes", "features")
     labels: np.ndarray = array("i4", "prototypes")
     rows: np.ndarray = array("i8", "prototypes")
@@ -70,7 +74,15 @@ class Neighbours(Arrays):
         return stripes
 
 
-def fit_neighbours(training: TrainingSet, recipe: Recipe) -> Neighbours:
-    order = np.argsort(training.rows)
-    rows = training.rows[order].astype(np.int64)
-    return Neighbours(training.features.fine[rows], training.labels[order].astype(np.int32), rows)
+class NeighbourLearner(Learner):
+    """The 1998 paper's recogniser: exact Euclidean search over all training samples."""
+
+    kind: str = "nearest-neighbor"
+
+    stored_as: ClassVar = Neighbours
+    is_random: ClassVar = False
+
+    def fit(self, training: Dataset, seed: int) -> Neighbours:
+        order = np.argsort(training.rows)
+        rows, labels = training.rows[order].astype(np.int64), training.labels[order]
+        return Neighbours(training.features.fine[rows], labels.astype(np.int32), rows)

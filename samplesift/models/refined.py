@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count, islice
+from typing import ClassVar
 
 import numpy as np
 
+from samplesift.data.dataset import Dataset
 from samplesift.kernels.jit import kernel
 from samplesift.models.ranker import rank_rows
-from samplesift.models.templates import Templates, fit_templates
-from samplesift.models.training import Recipe, TrainingSet
+from samplesift.models.templates import TemplateLearner, Templates
 
 MOST_EPOCHS = 30
 
@@ -20,32 +21,41 @@ _LARGE_CLASS = 2000
 _SHARPNESS = 6.0
 
 
-def fit_refined(training: TrainingSet, recipe: Recipe) -> Templates:
-    """Find on held-out writers how many epochs help, then train that long on everything."""
-    marked = training.held_out(recipe.seed)
-    rest, held = training.take(~marked), training.take(marked)
-    best_epochs, best = 0, -1.0
-    for epochs, templates in enumerate(_epochs(rest, recipe) if len(held.rows) else []):
-        accuracy = rank_rows(templates.rank, held.features, held.rows).accuracy(held.labels)
-        if accuracy > best:
-            best_epochs, best = epochs, accuracy
-        if epochs == min(best_epochs + _PATIENCE, MOST_EPOCHS):
-            break
-    return next(islice(_epochs(training, recipe), best_epochs, None))
+class RefinedLearner(TemplateLearner):
+    """Templates whose means are moved by gradient steps. Recognition costs the same."""
+
+    kind: str = "refined"
+
+    is_random: ClassVar = True
+
+    def fit(self, training: Dataset, seed: int) -> Templates:
+        """Find on held-out writers how many epochs help, then train that long on everything."""
+        marked = training.hold_out(0.2, seed)
+        best_epochs, best = 0, -1.0
+        if marked.any():
+            rest, held = training.take(~marked), training.take(marked)
+            for epochs, templates in enumerate(_epochs(super().fit(rest, seed), rest, seed)):
+                accuracy = rank_rows(templates.rank, held.features, held.rows).accuracy(held.labels)
+                if accuracy > best:
+                    best_epochs, best = epochs, accuracy
+                if epochs == min(best_epochs + _PATIENCE, MOST_EPOCHS):
+                    break
+        plain = super().fit(training, seed)
+        return next(islice(_epochs(plain, training, seed), best_epochs, None))
 
 
-def _epochs(training: TrainingSet, recipe: Recipe) -> Iterator[Templates]:
+def _epochs(templates: Templates, training: Dataset, seed: int) -> Iterator[Templates]:
     """The plain templates, and then the templates after each pass over the samples."""
-    templates, rng = fit_templates(training, recipe), np.random.default_rng(recipe.seed)
+    rng = np.random.default_rng(seed)
     vectors = training.features.fine.view()
     vectors.flags.writeable = False
     # A large class takes many steps an epoch, and needs small ones to settle.
-    first_rate = _RATE * min(1, _LARGE_CLASS / training.sizes.mean())
+    first_rate = _RATE * min(1, _LARGE_CLASS / training.class_sizes.mean())
     for epoch in count():
         yield templates
         if epoch % _EPOCHS_A_RANKING == 0:
             ranking = rank_rows(templates.rank, training.features, training.rows)
-            to_own, to_rival, rivals = ranking.contest(training.labels)
+            to_own, to_rival, rivals = ranking.own_and_rival(training.labels)
         if not epoch:  # the sigmoid is fitted to the margins, which are narrower on harder data
             power = 2 if templates.euclidean else 1
             margins = (to_own**power - to_rival**power) / (to_own**power + to_rival**power + 1e-30)

@@ -2,24 +2,32 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 
+from samplesift.data.dataset import Dataset
 from samplesift.data.samples import Features
 from samplesift.data.stored_arrays import Arrays, array
 from samplesift.kernels.jit import kernel
 from samplesift.kernels.padding import padded
 from samplesift.kernels.simd import absolute, convert, fma, load, splat, total
 from samplesift.models.candidates import Pairs, rank_candidates
-from samplesift.models.coarse import CoarseStage
+from samplesift.models.class_statistics import class_moments
+from samplesift.models.coarse import Candidates, CoarseStage
+from samplesift.models.learner import Learner
 from samplesift.models.ranking import Ranking
-from samplesift.models.training import Recipe, TrainingSet
+from samplesift.settings import AnyCase
+
+Distance = Literal["weighted-euclidean", "weighted-city-block", "city-block"]
 
 _LANES = 16
 
 
 @dataclass(frozen=True)
 class Templates(Arrays):
+    """Each class's mean, and how much each feature counts in the distance to it."""
+
     coarse: CoarseStage
     means: np.ndarray = array("f4", "classes", "features")
     scales: np.ndarray = array("f4", "classes", "features")
@@ -45,21 +53,33 @@ class Templates(Arrays):
         return padded(self.scales, _LANES), padded(-self.means * self.scales, _LANES)
 
 
-def fit_templates(training: TrainingSet, recipe: Recipe) -> Templates:
-    fine, coarse = training.features
-    means, spreads = training.moments(fine)
-    if coarse is None:
-        stage = CoarseStage.by_projection(means, recipe.candidates)
-    else:
-        stage = CoarseStage.of_bytes(training.moments(coarse)[0], recipe.candidates)
-    scales = np.ones_like(means) if recipe.distance == "city-block" else spread_scales(spreads)
-    euclidean = np.array(recipe.distance == "weighted-euclidean")
-    return Templates(stage, means.astype(np.float32), scales.astype(np.float32), euclidean)
+class TemplateLearner(Learner):
+    """The 2007 paper's recogniser: one mean a class, matched in two stages."""
+
+    kind: str = "templates"
+    candidates: Candidates = 30
+    """How many classes the coarse stage passes on."""
+    distance: Annotated[Distance, AnyCase] = "weighted-euclidean"
+    """The fine distance."""
+
+    stored_as: ClassVar = Templates
+    is_random: ClassVar = False
+
+    def fit(self, training: Dataset, seed: int) -> Templates:
+        fine, coarse = training.features
+        means, deviations = class_moments(training, fine)
+        if coarse is None:
+            stage = CoarseStage.by_projection(means, self.candidates)
+        else:
+            stage = CoarseStage.of_bytes(class_moments(training, coarse)[0], self.candidates)
+        scales = np.ones_like(means) if self.distance == "city-block" else _scales(deviations)
+        euclidean = np.array(self.distance == "weighted-euclidean")
+        return Templates(stage, means.astype(np.float32), scales.astype(np.float32), euclidean)
 
 
-def spread_scales(spreads: np.ndarray) -> np.ndarray:
+def _scales(deviations: np.ndarray) -> np.ndarray:
     """1 / (sigma + alpha), with a geometric mean of 1 in each class so that none is favoured."""
-    widths = spreads + (spreads.mean() / 2 or 1)
+    widths = deviations + (deviations.mean() / 2 or 1)
     return np.exp(np.log(widths).mean(axis=1, keepdims=True)) / widths
 
 

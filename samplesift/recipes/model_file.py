@@ -11,7 +11,8 @@ from samplesift.data.arrays import read_npz
 from samplesift.data.samples import Ink
 from samplesift.errors import InputError, check_format, reading
 from samplesift.hcl.extractor import Extractor
-from samplesift.models.recogniser import KINDS, Recogniser
+from samplesift.models.classifier import Classifier
+from samplesift.recipes.kinds import learner_class
 
 FORMAT = 1
 
@@ -47,7 +48,7 @@ class Model:
     reading: Reading
     features: int
     labels: np.ndarray
-    recogniser: Recogniser
+    recogniser: Classifier
     calibration: Calibration | None = None
 
     def save(self, path: Path) -> None:
@@ -62,7 +63,7 @@ class Model:
             "about": np.array(json.dumps(about)),
             "classes": self.labels[self.recogniser.classes],
         }
-        np.savez(path, allow_pickle=False, **arrays, **self.recogniser.matcher.to_arrays("model."))
+        np.savez(path, allow_pickle=False, **arrays, **self.recogniser.model.to_arrays("model."))
 
     @classmethod
     def load(cls, path: Path) -> "Model":
@@ -77,14 +78,14 @@ class Model:
                 raise ValueError("its classes are damaged")
             extractor = Extractor(**about["extractor"])
             sizes = {"classes": len(labels)} | extractor.sizes
-            matcher = KINDS[about["kind"]][1].from_arrays(arrays, sizes, "model.")
+            matcher = learner_class(about["kind"]).stored_as.from_arrays(arrays, sizes, "model.")
             if sizes.get("projected") == 0 and (extractor.kind, sizes["coarse"]) != (
                 "directional",
                 100,
             ):
                 raise ValueError("its coarse stage does not fit its features")
             calibration = about["calibration"] and Calibration(**about["calibration"])
-            recogniser = Recogniser(about["kind"], matcher, np.arange(len(labels)))
+            recogniser = Classifier(about["kind"], matcher, np.arange(len(labels)))
             return cls(
                 extractor,
                 Reading(**about["reading"]),

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samplesift.data.splits import position_in_class, shuffled_position
-from samplesift.models.ranking import Train
+from samplesift.data.dataset import Dataset
+from samplesift.data.splits import position_in_class
+from samplesift.models.classifier import Classifier
+from samplesift.models.learner import Learner
 from samplesift.progress import track
 from samplesift.selection.confidence import c3
 
@@ -31,20 +33,19 @@ class Suspects(NamedTuple):
         return clean
 
 
-def find_suspects(train: Train, labels: np.ndarray, folds: int, seed: int) -> Suspects:
+def find_suspects(judge: Learner, data: Dataset, folds: int, seed: int) -> Suspects:
     """Judge each sample by a classifier that never saw it.
 
     A sample that is alone in its class has nothing to be compared with, and is never a suspect.
     """
-    fold_of = (shuffled_position(labels, seed) + labels) % folds
+    labels, fold_of = data.labels, data.folds(folds, seed)
     fold_of[np.bincount(labels)[labels] == 1] = -1
     scores, suggested = np.zeros(len(labels), np.float32), labels.copy()
     for fold in track(range(folds), "Judging folds", folds):
         if len(judged := np.flatnonzero(fold_of == fold)):
-            contest = train(np.flatnonzero(fold_of != fold))(judged, _LISTED).contest(
-                labels[judged]
-            )
-            to_own, to_rival, suggested[judged] = contest
+            classifier = Classifier.fit(judge, data.take(fold_of != fold), seed)
+            ranking = classifier.rank(data.take(judged), _LISTED)
+            to_own, to_rival, suggested[judged] = ranking.own_and_rival(labels[judged])
             scores[judged] = np.where(
                 to_own > to_rival, c3(to_rival, to_own), -c3(to_own, to_rival)
             )

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from samplesift.data.splits import hold_out, shuffled_position
+from samplesift.data.dataset import Dataset
+from samplesift.data.splits import shuffled_position
 from samplesift.errors import InputError
 from samplesift.selection.subsets import Method, Standing, Verdict, apportion
 
@@ -44,10 +45,9 @@ class Curve(NamedTuple):
         return self.steps[self.chosen].kept
 
 
-def select(
-    trial: Trial, labels: np.ndarray, pool: np.ndarray, plan: Plan, writers: np.ndarray | None
-) -> Curve:
+def select(trial: Trial, data: Dataset, pool: np.ndarray, plan: Plan) -> Curve:
     """Choose among the samples marked in `pool`. Step 0 is the whole pool."""
+    labels = data.labels
     sizes = np.bincount(labels[pool])
     units = sizes * plan.unit if plan.unit < 1 else np.full(len(sizes), plan.unit)
     steps = _steps(trial, labels, pool, pool, units, plan)
@@ -63,9 +63,7 @@ def select(
         return _follow(steps, plan.steps)
 
     held = pool.copy()
-    held[pool] = hold_out(
-        labels[pool], None if writers is None else writers[pool], _HELD_OUT, plan.seed
-    )
+    held[pool] = data.take(pool).hold_out(_HELD_OUT, plan.seed)
     if not held.any():
         raise InputError("No class has samples to spare for `stop: held-out`. Use `training`.")
     # A pilot on the other writers, shrinking at the same pace, finds the step to stop at.

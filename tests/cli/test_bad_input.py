@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.made import few_candidates
+
 
 def cut_hcl():
     Path("xx017.hcl").write_bytes(bytes(1_500_000))
@@ -73,7 +75,7 @@ def test_an_unreadable_image_can_be_skipped_but_never_in_silence(project, spoil)
 
 @pytest.mark.parametrize("kind", ["templates", "mqdf", "nearest-neighbor"])
 def test_a_model_with_any_array_out_of_shape_is_refused(project, kind):
-    project.use_scans(model={"kind": kind, "candidates": 2}).run("train")
+    project.use_scans(model=few_candidates(kind, 2)).run("train")
     arrays = dict(np.load("out/train/model.npz"))
     for name, array in arrays.items():
         spoilt = [array[None], array.astype("S9") if name.startswith("model") else array[None]]

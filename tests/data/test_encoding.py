@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from samplesift.data.encoding import MAX_LEVELS, Encoder, fit_scaler
+from samplesift.data.scaling import fit_scaler
 from samplesift.errors import InputError
+from samplesift.imbalance.old_encoding import MAX_LEVELS, Encoder
 
 
 def test_gaps_get_the_training_median_and_a_flag():

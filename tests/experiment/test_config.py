@@ -74,7 +74,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(
         ),
         ("seed: 1\nseed: 2", None, "line 2: 'seed' is repeated"),
         ("select: {unit: 2.5}", None, "neither a whole number"),
-        ("model: {kind: svm}", None, "must be 'templates'.* not 'svm'"),
+        ("model: {kind: svm}", None, "unknown kind 'svm'. Choose from: templates"),
         ("data:\n\ttrain: x", None, "line 2: not valid YAML"),
         ("data:\n  train:\n    pattern: {label}.png", None, "single quotes"),
         ("data: {train: {path: x, samples: 9-1}}", None, "is no range"),

@@ -6,13 +6,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
+from samplesift.data.splits import stratified_parts
 from samplesift.errors import InputError
 from samplesift.experiment.stages.sbal.settings import METHODS
 from samplesift.imbalance import blend, smooth
 from samplesift.imbalance.boosting import split_boost
 from samplesift.imbalance.methods import Options, methods
 from samplesift.imbalance.metrics import measure
-from samplesift.imbalance.sampling import Smote, stratified_parts
+from samplesift.imbalance.sampling import Smote
 from samplesift.imbalance.sbal import sbal
 from samplesift.kernels import threads
 from tests.imbalance.synthetic import blobs

@@ -5,14 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from samplesift.data.dataset import Dataset
 from samplesift.data.samples import Bitmaps, Features
 from samplesift.hcl.extractor import Extractor
 from samplesift.kernels import threads
 from samplesift.kernels.products import product, to_panels
 from samplesift.models import mqdf_training, refined
-from samplesift.models.recogniser import KINDS, Recogniser
+from samplesift.models.class_statistics import class_moments
+from samplesift.models.classifier import Classifier
 from samplesift.models.search import ByteIndex
-from samplesift.models.training import Recipe, TrainingSet
+from samplesift.recipes.kinds import RECOGNISERS, make_learner
 from tests import naive
 from tests.made import blobs, glyphs
 
@@ -20,7 +22,11 @@ seeds = st.integers(0, 2**32)
 
 
 def fit(vectors, labels, kind, **recipe):
-    return Recogniser.fit(TrainingSet.of(Features(vectors), labels), Recipe(kind, **recipe))
+    return Classifier.fit(make_learner({"kind": kind, **recipe}), Dataset.of(vectors, labels))
+
+
+def unlabelled(vectors):
+    return Dataset.of(vectors, np.zeros(len(getattr(vectors, "fine", vectors)), int))
 
 
 def by_class(ranking):
@@ -55,7 +61,7 @@ def test_products_match_numpy(rows, inner, columns, seed):
 
 def test_class_moments_match_their_twin():
     vectors, labels = blobs(classes=70, each=90)
-    found = TrainingSet.of(Features(vectors), labels).moments(vectors)
+    found = class_moments(Dataset.of(vectors, labels), vectors)
     assert np.allclose(found, naive.class_moments(vectors, labels))
 
 
@@ -67,7 +73,7 @@ def test_two_stages_match_the_exact_floating_point_twin(distance):
         np.arange(3000) % 150,
     )
     train, test = features.take(slice(3000)), features.take(slice(3000, None))
-    ranking = Recogniser.fit(TrainingSet.of(train, labels), Recipe(distance=distance)).rank(test)
+    ranking = fit(train, labels, "templates", distance=distance).rank(unlabelled(test))
     classes, distances = naive.two_stage(train, labels, test, distance=distance)
     assert np.array_equal(ranking.predicted, classes[:, 0])
     assert np.allclose(ranking.nearest, distances[:, 0], rtol=1e-4)
@@ -83,23 +89,23 @@ def test_nearest_neighbours_match_their_twin(dtype, leave_one_out):
     model = fit(vectors, labels, "nearest-neighbor")
     expected = naive.neighbours(queries, vectors, labels, leave_one_out)
     assert np.allclose(
-        by_class(model.rank(Features(queries), None, 7, leave_one_out)), expected, rtol=1e-3
+        by_class(model.rank(unlabelled(queries), 7, leave_one_out)), expected, rtol=1e-3
     )
-    two = model.rank(Features(queries), in_training=leave_one_out).distances
+    two = model.rank(unlabelled(queries), in_training=leave_one_out).distances
     assert np.allclose(two, np.sort(expected)[:, :2], rtol=1e-3)
 
 
 def test_a_neighbour_with_no_other_class_to_compare_has_no_confidence():
     vectors = np.array([[0], [1], [9]], "f4")
     ranking = fit(vectors, np.array([0, 0, 1]), "nearest-neighbor").rank(
-        Features(vectors), in_training=True
+        unlabelled(vectors), in_training=True
     )
     assert (ranking.predicted[2], ranking.nearest[2]) == (0, ranking.runner_up[2])
 
 
 def test_mqdf_is_a_gaussian_discriminant():
     vectors, labels = blobs(features=40)
-    training = TrainingSet.of(Features(vectors), labels)
+    training = Dataset.of(vectors, labels)
     spectra = mqdf_training._spectra(training, np.eye(40, dtype="f4"), 9, None)
     found = (
         by_class(mqdf_training._gaussians(spectra, 1.3, 30).rank(Features(vectors), 5)) ** 2 / 1.3
@@ -124,22 +130,22 @@ def test_refining_and_mqdf_beat_plain_templates_on_correlated_features(rng):
     vectors += (rng.normal(0, 1.5, (3200, 2)) @ rng.normal(size=(2, 12))).astype("f4")
     plain, better, best = (
         fit(vectors[:2400], labels[:2400], kind)
-        .rank(Features(vectors[2400:]))
+        .rank(unlabelled(vectors[2400:]))
         .accuracy(labels[2400:])
         for kind in ("templates", "refined", "mqdf")
     )
     assert plain + 0.1 < better <= best
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", RECOGNISERS)
 class TestEveryKind:
     def test_a_sample_is_ranked_alike_alone_and_in_company(self, kind):
         vectors, labels = blobs(classes=40, each=15, features=50)
         model = fit(vectors, labels, kind)
-        together = model.rank(Features(vectors))
+        together = model.rank(unlabelled(vectors))
         for row in (0, 17, 599):
             assert np.array_equal(
-                model.rank(Features(vectors[[row]])).distances[0], together.distances[row]
+                model.rank(unlabelled(vectors[[row]])).distances[0], together.distances[row]
             )
 
     def test_threads_change_nothing(self, kind):
@@ -147,13 +153,13 @@ class TestEveryKind:
         results = []
         for jobs in (1, 3):
             with threads.limit(jobs):
-                results.append(fit(vectors, labels, kind).rank(Features(vectors)).distances)
+                results.append(fit(vectors, labels, kind).rank(unlabelled(vectors)).distances)
         assert np.array_equal(*results)
 
     def test_a_subset_that_lacks_a_class_keeps_the_other_codes(self, kind):
         vectors, labels = blobs(noise=0.1)
-        training = TrainingSet.of(Features(vectors), labels).take(labels != 2)
-        ranking = Recogniser.fit(training, Recipe(kind)).rank(training.features, training.rows)
+        training = Dataset.of(vectors, labels).take(labels != 2)
+        ranking = Classifier.fit(make_learner(kind), training).rank(training)
         assert ranking.accuracy(training.labels) == 1
 
     @given(st.integers(1, 3), st.integers(1, 5), st.sampled_from([0, 1e-6, 1, 1e11]))
@@ -161,7 +167,7 @@ class TestEveryKind:
         vectors, labels = blobs(classes=3, each=each, features=features)
         distances = (
             fit(vectors * np.float32(scale), labels, kind)
-            .rank(Features(vectors * np.float32(scale)))
+            .rank(unlabelled(vectors * np.float32(scale)))
             .distances
         )
         assert np.isfinite(distances).all() and (np.diff(distances, prepend=0) >= 0).all()
@@ -169,11 +175,11 @@ class TestEveryKind:
 
 def test_mqdf_learns_from_distorted_copies():
     vectors, labels = blobs(noise=0.1)
-    training = TrainingSet.of(Features(vectors), labels)
+    training = Dataset.of(vectors, labels)
     moved = Features(vectors[:, ::-1].copy())
     with_copies = replace(training, distorted=moved.fine[:, None])
     plain, taught = (
-        Recogniser.fit(t, Recipe("mqdf")).rank(moved).accuracy(labels)
+        Classifier.fit(make_learner("mqdf"), t).rank(unlabelled(moved)).accuracy(labels)
         for t in (training, with_copies)
     )
     assert plain < 0.7 and taught == 1

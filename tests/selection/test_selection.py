@@ -10,6 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
 from samplesift import ConfidenceSelector, InputError, MQDFClassifier, TemplateClassifier
+from samplesift.data.dataset import Dataset
 from samplesift.data.splits import hold_out
 from samplesift.selection.confidence import c1, c2, c3
 from samplesift.selection.steps import Plan, select
@@ -20,6 +21,10 @@ from tests.made import blobs
 LABELS = np.zeros(100, int)
 VERDICT = Verdict(np.arange(100.0), np.arange(100) < 80)
 class_sizes = st.lists(st.integers(1, 60), min_size=2, max_size=6)
+
+
+def labelled(labels, **others):
+    return Dataset.of(np.empty((len(labels), 0)), labels, **others)
 
 
 def kept_by(method, dropped):
@@ -66,7 +71,7 @@ def test_selection_stops_before_the_first_step_that_does_not_improve(
             VERDICT.confidence, np.arange(100) < 10 * accuracies[(100 - kept.sum()) // 10]
         )
 
-    curve = select(trial, LABELS, np.ones(100, bool), Plan("a", 10, steps), None)
+    curve = select(trial, labelled(LABELS), np.ones(100, bool), Plan("a", 10, steps))
     assert (len(curve.steps), curve.chosen) == (length, chosen)
 
 
@@ -79,7 +84,7 @@ def test_selection_stops_before_the_first_step_that_does_not_improve(
 def test_no_class_runs_empty_or_loses_its_spread(sizes, method, unit, rerank):
     labels = np.repeat(np.arange(len(sizes)), sizes)
     plan = Plan(method, unit, steps=99, rerank=rerank)
-    for step in select(random_trial(labels), labels, labels >= 0, plan, None).steps:
+    for step in select(random_trial(labels), labelled(labels), labels >= 0, plan).steps:
         assert (np.bincount(labels, step.kept) >= np.minimum(sizes, 5)).all()
 
 
@@ -88,30 +93,30 @@ def test_keep_gives_exactly_the_size_asked_for(sizes, method, share, rerank):
     labels = np.repeat(np.arange(len(sizes)), sizes)
     total = max(len(sizes), round(share * len(labels)))
     plan = Plan(method, keep=total, rerank=rerank)
-    counts = np.bincount(labels, select(random_trial(labels), labels, labels >= 0, plan, None).kept)
+    counts = np.bincount(
+        labels, select(random_trial(labels), labelled(labels), labels >= 0, plan).kept
+    )
     assert counts.tolist() == apportion(np.array(sizes), total).tolist()
     assert counts.sum() == total and counts.min() >= 1
 
 
 def test_held_out_stopping_watches_writers_that_were_not_trained_on():
     labels, writers = np.zeros(200, int), np.arange(200) // 25
-    held = hold_out(labels, writers, 0.25, 0)
+    data = labelled(labels, groups=writers)
+    held = data.hold_out(0.25, 0)
 
     def trial(kept):  # held-out writers gain for two steps; the others only ever lose
         step = round((1 - kept.sum() / (200 if kept[held].any() else 150)) * 10)
         gain = np.arange(200) % 25 < [5, 10, 15, 5][step]
         return Verdict(np.arange(200.0), np.where(held, gain, step == 0))
 
-    assert (
-        select(trial, labels, labels == 0, Plan("random", 0.1, stop="held-out"), writers).chosen
-        == 2
-    )
+    assert select(trial, data, labels == 0, Plan("random", 0.1, stop="held-out")).chosen == 2
 
 
 @given(class_sizes, st.integers(1, 9))
 def test_holding_out_leaves_every_class_something_to_train_on(sizes, writers):
     labels = np.repeat(np.arange(len(sizes)), sizes)
-    held = hold_out(labels, np.arange(len(labels)) * writers // len(labels), 0.25, 0)
+    held = hold_out(labels, 0.25, 0, np.arange(len(labels)) * writers // len(labels))
     assert set(labels[~held]) == set(labels)
 
 

@@ -17,6 +17,7 @@ from samplesift.experiment.config.schema import Config, expand_home
 from samplesift.experiment.config.sources import ReadingSettings
 from samplesift.experiment.config.yaml_text import Document, Place
 from samplesift.experiment.stages.sbal.settings import DatasetSettings, TableSettings
+from samplesift.settings import explain
 
 MAX_VARIANTS = 1000
 
@@ -187,22 +188,15 @@ def validate(
     try:
         return schema.model_validate(tree)
     except ValidationError as error:
-        faults = [_explain(fault, document, origins or {}) for fault in error.errors()[:10]]
+        faults = [_placed(fault, document, origins or {}) for fault in error.errors()[:10]]
         raise InputError("\n".join(faults)) from None
 
 
-def _explain(fault: Any, document: Document, origins: Mapping[Place, str]) -> str:
+def _placed(fault: Any, document: Document, origins: Mapping[Place, str]) -> str:
     place: Place = fault["loc"]
     key = ".".join(map(str, place))
-    if fault["type"] == "value_error":
-        problem = str(fault["ctx"]["error"])
-        if unknown := re.match(r"unknown key '(.*?)'\.", problem):
-            place = (*place, unknown[1])
-    elif fault["type"] == "missing":
-        problem = "this key is required. Add it."
-    elif fault["type"] in ("model_type", "dict_type"):
-        problem = "expected keys and values, as in {key: value}, with a space after each colon."
-    else:
-        problem = f"{fault['msg'].replace('Input should', 'it must')}, not {fault['input']!r:.60}."
+    problem = explain(fault)
+    if unknown := re.match(r"unknown key '(.*?)'\.", problem):
+        place = (*place, unknown[1])
     changed = (o for p, o in origins.items() if p[: len(place)] == place[: len(p)] and place)
     return f"{next(changed, document.where(place))}: {key + ': ' if key else ''}{problem}"

@@ -18,27 +18,6 @@ Measure = Annotated[Literal["c1", "c2", "c3"], AnyCase]
 Amount = Annotated[float, Field(gt=0, le=1e9), AfterValidator(_count_or_share)]
 
 
-class ModelSettings(Section):
-    """The recogniser."""
-
-    kind: Kind = "templates"
-    """`templates` is the paper's; see [the methods](methods.md#recognisers) for the others."""
-    candidates: int = Field(30, ge=2, le=1000)
-    """How many classes the coarse stage passes on."""
-    distance: Annotated[
-        Literal["weighted-euclidean", "weighted-city-block", "city-block"], AnyCase
-    ] = "weighted-euclidean"
-    """The fine distance of `templates` and `refined`."""
-    dimensions: int | None = Field(None, ge=1, le=1024)
-    """The size of `mqdf`'s projection. By default 256, or 160 beyond 500 classes."""
-    axes: int | None = Field(None, ge=1, le=256)
-    """The principal axes that `mqdf` keeps for each class. By default 64, or 32 beyond 500."""
-    minor_variance: float | None = Field(None, ge=1e-3, le=1e3)
-    """`mqdf`'s variance off those axes, in mean variances. By default, held-out data picks it."""
-    discriminative: bool = True
-    """Whether `mqdf` pays extra attention to boundary samples."""
-
-
 class SelectSettings(Section):
     """Sample selection."""
 

@@ -9,12 +9,12 @@ from pydantic import Field, PrivateAttr
 from samplesift.data.files import File, list_files
 from samplesift.experiment.config.recognition import (
     AuditSettings,
-    ModelSettings,
     RejectSettings,
     SelectSettings,
 )
 from samplesift.experiment.config.sources import DataSettings, FeatureSettings
 from samplesift.experiment.stages.sbal.settings import TableSettings
+from samplesift.recipes.kinds import AnyLearner, make_learner
 from samplesift.settings import OneOrMore
 
 
@@ -41,7 +41,7 @@ class Config(TableSettings):
     """The samples."""
     features: FeatureSettings = Field(default_factory=FeatureSettings)
     """The features."""
-    model: ModelSettings = Field(default_factory=ModelSettings)
+    model: AnyLearner = Field(default_factory=lambda: make_learner("templates"))
     """The recogniser."""
     select: SelectSettings = Field(default_factory=SelectSettings)
     """`run` selects samples if this key is there, even empty."""

@@ -16,9 +16,7 @@ _QUOTED = 10
 
 
 def settings(config: Config) -> dict[str, Any]:
-    chosen = config.model_dump(mode="json", include={"audit", "model", "seed"})
-    del chosen["model"]["kind"]  # the judge's kind takes its place
-    return chosen
+    return config.model_dump(mode="json", include={"audit", "seed"})
 
 
 def inputs(config: Config) -> Mapping[str, Path]:

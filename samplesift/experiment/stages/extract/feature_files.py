@@ -8,13 +8,13 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from samplesift.data.arrays import read_npz
+from samplesift.data.dataset import Dataset
 from samplesift.data.samples import Features
 from samplesift.data.source import Catalogue, encode
 from samplesift.errors import InputError, reading
 from samplesift.experiment.engine.manifest import Manifest, read_summary
 from samplesift.experiment.report.output import Summary
 from samplesift.hcl.extractor import Extractor
-from samplesift.models.training import TrainingSet
 from samplesift.recipes.model_file import Reading
 
 UNKNOWN = -1
@@ -110,9 +110,16 @@ class Extraction:
     def writers(self) -> np.ndarray | None:
         return self.train.catalogue.writer if len(self.train.catalogue.writers) else None
 
-    @property
-    def training_set(self) -> TrainingSet:
-        return TrainingSet.of(self.train.features, self.train.labels, self.writers, self.distorted)
+    def dataset(self, split: Split) -> Dataset:
+        if split is not self.train:
+            return Dataset.of(split.features, split.labels, self.classes)
+        return Dataset.of(
+            split.features,
+            split.labels,
+            self.classes,
+            groups=self.writers,
+            distorted=self.distorted,
+        )
 
 
 def _map(path: Path) -> np.ndarray | None:

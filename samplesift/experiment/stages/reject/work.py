@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from samplesift.data.splits import hold_out
 from samplesift.errors import InputError
 from samplesift.experiment.engine.job import Job
 from samplesift.experiment.report.figures import figure
@@ -24,7 +23,7 @@ def run_rejection(job: Job) -> Summary:
     threshold, ranking, labels = _calibrate(job, data)
     if data.test:
         recogniser = Model.load(job.upstream["train"] / "model.npz").recogniser
-        ranking, labels = recogniser.rank(data.test.features), data.test.labels
+        ranking, labels = recogniser.rank(data.dataset(data.test)), data.test.labels
     wrong = ranking.predicted != labels
     curves = {measure: error_curve(confidence(ranking, measure), wrong) for measure in MEASURES}
     errors = {
@@ -56,12 +55,12 @@ def _calibrate(job: Job, data: Extraction) -> tuple[Summary, Ranking, np.ndarray
     Also returns that recogniser's ranking of the held-out samples, and their labels.
     """
     settings = job.config.reject
-    held = hold_out(data.train.labels, data.writers, settings.held_out, job.config.seed)
+    held = data.dataset(data.train).hold_out(settings.held_out, job.config.seed)
     if not held.any():
         raise InputError("No class has samples to spare for `reject.held_out`. Add samples.")
     recogniser = recognition.fit(data, job.config, ~held)
     ranking, labels = (
-        recogniser.rank(data.train.features, np.flatnonzero(held)),
+        recogniser.rank(data.dataset(data.train).take(held)),
         data.train.labels[held],
     )
     sure, wrong = confidence(ranking), ranking.predicted != labels
@@ -80,7 +79,7 @@ def _calibrate(job: Job, data: Extraction) -> tuple[Summary, Ranking, np.ndarray
         "confidence": calibration.threshold,
         "held_out": {"samples": len(labels), **found._asdict()},
         "test": data.test
-        and _check(calibration, recogniser.rank(data.test.features), data.test.labels),
+        and _check(calibration, recogniser.rank(data.dataset(data.test)), data.test.labels),
     }
     return summary, ranking, labels
 

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
-from samplesift.data.encoding import Encoder
 from samplesift.errors import InputError
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.engine.job import Arrays, Job
@@ -18,6 +17,7 @@ from samplesift.imbalance.forest import Forest
 from samplesift.imbalance.methods import Options, methods
 from samplesift.imbalance.metrics import measure
 from samplesift.imbalance.model import Model
+from samplesift.imbalance.old_encoding import Encoder
 from samplesift.imbalance.sbal import SubsetModel
 from samplesift.progress import track
 

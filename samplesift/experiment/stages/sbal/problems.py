@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from samplesift.data.splits import stratified_parts
 from samplesift.data.tables import Dataset, Rows, read_dataset, read_rows
 from samplesift.errors import InputError
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.stages.sbal.settings import DatasetSettings
-from samplesift.imbalance.sampling import NEIGHBOURS, by_class, stratified_parts
+from samplesift.imbalance.sampling import NEIGHBOURS, by_class
 
 _READER_OPTIONS = {
     *("label", "positive", "group", "ignore", "categorical", "keep"),

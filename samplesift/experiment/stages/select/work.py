@@ -12,7 +12,7 @@ from samplesift.experiment.report.figures import figure
 from samplesift.experiment.report.output import Summary, write_csv
 from samplesift.experiment.stages.extract.feature_files import Extraction
 from samplesift.experiment.stages.train import recognition
-from samplesift.models.recogniser import Recogniser
+from samplesift.models.classifier import Classifier
 from samplesift.progress import log, track
 from samplesift.recipes.model_file import Model
 from samplesift.selection.confidence import confidence
@@ -37,7 +37,7 @@ class _Trials:
     def test_accuracy(self, kept: np.ndarray) -> float | None:
         return float(self._result(kept)["test_accuracy"]) if self._data.test else None
 
-    def recogniser(self, kept: np.ndarray) -> Recogniser:
+    def recogniser(self, kept: np.ndarray) -> Classifier:
         if kept.all():
             return Model.load(self._job.upstream["train"] / "model.npz").recogniser
         return recognition.fit(self._data, self._job.config, kept)
@@ -47,7 +47,7 @@ class _Trials:
         if saved := self._job.checkpoints.load(name):
             return saved
         recogniser, train = self.recogniser(kept), self._data.train
-        ranking = recogniser.rank(train.features, in_training=True)
+        ranking = recogniser.rank(self._data.dataset(train), in_training=True)
         result = {
             "confidence": confidence(ranking, self._job.config.select.confidence),
             "correct": ranking.predicted == train.labels,
@@ -72,7 +72,7 @@ def run_selection(job: Job) -> Summary:
         if method == "random" and points and plan.keep is None:
             steps = max(map(len, points.values())) - 1
         curve = select(
-            trials, data.train.labels, pool, plan._replace(method=method, steps=steps), data.writers
+            trials, data.dataset(data.train), pool, plan._replace(method=method, steps=steps)
         )
         points[method] = _points(curve, trials, len(data.classes))
         _save_choice(job.folder / method, curve.kept, trials, data)

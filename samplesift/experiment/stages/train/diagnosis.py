@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from samplesift.data.dataset import Dataset
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.report.contact_sheets import COLUMNS, Shelf
 from samplesift.experiment.stages.extract.feature_files import Extraction, Split
+from samplesift.models.classifier import Classifier
 from samplesift.models.ranking import Ranking
-from samplesift.models.recogniser import Recogniser
 from samplesift.selection.confidence import confidence
 
 _PAIRS = 10
@@ -14,15 +15,15 @@ _PAIRS_SHOWN = 4
 
 
 def coarse_recall(
-    recogniser: Recogniser, split: Split, ranking: Ranking, config: Config
+    recogniser: Classifier, split: Dataset, ranking: Ranking, config: Config
 ) -> float | None:
     """How often the true class is among the candidates. Only the errors need a second look."""
-    if recogniser.kind == "nearest-neighbor":
+    if not (candidates := getattr(config.model, "candidates", 0)):
         return None
     wrong = np.flatnonzero(ranking.predicted != split.labels)
     if not len(wrong):
         return 1.0
-    candidates = recogniser.rank(split.features, wrong, top=config.model.candidates).classes
+    candidates = recogniser.rank(split.take(wrong), top=candidates).classes
     lost = ~(candidates == split.labels[wrong, None]).any(axis=1)
     return float(1 - lost.sum() / len(split.labels))
 

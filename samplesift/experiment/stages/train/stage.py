@@ -10,7 +10,7 @@ from samplesift.experiment.report.output import Summary, Table, percent
 
 
 def settings(config: Config) -> dict[str, Any]:
-    random = config.model.kind in ("refined", "mqdf")
+    random = config.model.is_random
     return config.model_dump(mode="json", include={"model", "seed"} if random else {"model"})
 
 
@@ -26,9 +26,9 @@ def run(job: Job) -> Summary:
     data = Extraction.load(job.upstream["extract"])
     recogniser = recognition.fit(data, job.config)
     recognition.save_model(job.folder, recogniser, data)
-    on_train = recogniser.rank(data.train.features, in_training=True)
+    on_train = recogniser.rank(data.dataset(data.train), in_training=True)
     split = data.test or data.train
-    ranking = recogniser.rank(split.features) if data.test else on_train
+    ranking = recogniser.rank(data.dataset(split)) if data.test else on_train
     pairs = diagnosis.confused_pairs(split, ranking)
     shelves = diagnosis.typical_shelves(data, on_train) + diagnosis.pair_shelves(
         data, split, ranking, pairs
@@ -39,7 +39,9 @@ def run(job: Job) -> Summary:
         "synthetic": data.synthetic,
         "train_accuracy": on_train.accuracy(data.train.labels),
         "test_accuracy": ranking.accuracy(split.labels) if data.test else None,
-        "coarse_recall": diagnosis.coarse_recall(recogniser, split, ranking, job.config),
+        "coarse_recall": diagnosis.coarse_recall(
+            recogniser, data.dataset(split), ranking, job.config
+        ),
         "unknown_test_samples": int((split.labels < 0).sum()),
         "confused": [
             {

@@ -1,0 +1,93 @@
+"""Exact copies among samples, and whether repeated rows of a table are copies at all."""
+
+import numpy as np
+
+from samplesift.kernels import threads
+from samplesift.kernels.jit import kernel
+
+_BLOCK = 1 << 14
+_MOST_SHUFFLED = 200_000
+
+
+def row_hashes(vectors: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of each row's values, whatever type they are stored in: 7 is 7.0."""
+    weights = np.random.default_rng(0).integers(2**64, size=vectors.shape[1], dtype=np.uint64)
+    weights |= np.uint64(1)
+    hashes = np.empty(len(vectors), np.uint64)
+
+    def hash_block(span: slice) -> None:
+        block = vectors[span]
+        _hash_rows(
+            np.require(block, None if block.dtype in ("u1", "f4") else "f8", "C"),
+            weights,
+            hashes[span],
+        )
+
+    threads.each(hash_block, threads.blocks(len(vectors), _BLOCK))
+    return hashes
+
+
+@kernel
+def _hash_rows(vectors: np.ndarray, weights: np.ndarray, hashes: np.ndarray) -> None:
+    """A sum with random weights of each value's bits as a double, their halves mixed."""
+    for i in range(len(vectors)):
+        total = np.uint64(0)
+        for j in range(len(weights)):
+            value = np.float64(vectors[i, j]) + 0.0  # -0.0 becomes 0.0
+            bits = np.float64(value if value == value else np.inf).view(np.uint64)
+            total += (bits ^ bits >> np.uint64(32)) * weights[j]
+        hashes[i] = total
+
+
+def first_copies(hashes: np.ndarray) -> np.ndarray:
+    """For each sample, the position of the first with the same hash, which may be its own."""
+    ordered = np.sort(hashes)
+    repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+    first = np.arange(len(hashes))
+    if len(repeated):
+        places = np.searchsorted(repeated, hashes).clip(max=len(repeated) - 1)
+        rows = np.flatnonzero(repeated[places] == hashes)
+        first[rows] = rows[np.unique(places[rows], return_index=True)[1]][places[rows]]
+    return first
+
+
+def repeats_are_chance(cells: np.ndarray, labels: np.ndarray, first: np.ndarray) -> bool:
+    """Whether a table's equal rows are separate observations that happen to agree.
+
+    New rows will then repeat old ones as often, and keeping repeats together would understate
+    every model. Either sign is enough: the repeats often differ in their label, as copies of a
+    record do not; or the table repeats itself as much when each column is shuffled on its own.
+    """
+    repeated = np.bincount(first) > 1
+    differing = np.unique(first[(labels != labels[first]) & (labels >= 0) & (labels[first] >= 0)])
+    if len(differing) > max(4, repeated.sum() / 4):
+        return True
+    rng = np.random.default_rng(0)
+    some = cells[rng.permutation(len(cells))[:_MOST_SHUFFLED]]
+    distinct, by_chance = (
+        len(np.unique(row_hashes(t))) for t in (some, rng.permuted(some, axis=0))
+    )
+    return distinct >= 0.9 * by_chance and len(some) - distinct <= 2 * (len(some) - by_chance)
+
+
+def find_copies(vectors: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray | None, str | None]:
+    """Find the samples that splits must keep together.
+
+    Returns
+    -------
+    copies : ndarray or None
+        The position of each sample's first copy, or None where there is nothing to keep together.
+    notice : str or None
+        What was found and done, if any sample repeats another.
+    """
+    first = first_copies(row_hashes(vectors))
+    repeats = np.count_nonzero(first != np.arange(len(first)))
+    if not repeats:
+        return None, None
+    found = f"{repeats:,} of {len(first):,} samples repeat an earlier one"
+    if vectors.shape[1] <= 64 and repeats_are_chance(vectors, labels, first):
+        return None, (
+            f"{found}, as they would by chance with so few different values. New samples will "
+            "too, so they count as separate samples."
+        )
+    return first, f"{found}. Copies stay on one side of every split."

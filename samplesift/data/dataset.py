@@ -1,0 +1,138 @@
+"""The one form in which labelled samples reach every learner and every method."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from samplesift.data import splits
+from samplesift.data.samples import Features
+
+UNLABELLED = -1
+"""The code of a sample that has no label, or one that is not among the classes."""
+
+DataKind = Literal["images", "vectors", "table"]
+
+_PER_SAMPLE = ("rows", "labels", "groups", "copies", "time", "weights")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Some samples of a source. Taking a part of it copies no features.
+
+    Attributes
+    ----------
+    features : Features
+        One row for each sample of the whole source, often memory-mapped. For a table these are its
+        cells, which `Classifier.fit` encodes by what the training rows show.
+    rows : ndarray
+        Each sample's row in `features`, by which it is also known in the source's catalogue.
+    labels : ndarray
+        Each sample's position in `classes`, or `UNLABELLED`.
+    classes : ndarray
+        The labels as the user knows them, sorted.
+    kind : {"images", "vectors", "table"}
+    column_kinds : tuple of str
+        For a table, whether each column holds a "number", a "category" or a "date".
+    groups, copies : ndarray or None
+        Codes that the samples of one writer or patient share, and that copies of one sample share.
+    time : ndarray or None
+        Each sample's place in time.
+    weights : ndarray or None
+        For the learners that take weights.
+    distorted : ndarray or None
+        Features of distorted copies, for each row of `features`: (rows, copies, features).
+    given : object or None
+        Where the learner is a Python caller's own estimator: the samples in the caller's own
+        container, which the estimator gets in place of `features`.
+
+    Examples
+    --------
+    >>> data = Dataset.of(np.eye(4), np.array([0, 0, 1, 1]), copies=np.array([0, 0, 2, 3]))
+    >>> folds = data.folds(2, seed=0)
+    >>> bool(folds[0] == folds[1])
+    True
+    """
+
+    features: Features
+    rows: np.ndarray
+    labels: np.ndarray
+    classes: np.ndarray
+    kind: DataKind = "vectors"
+    column_kinds: tuple[str, ...] = ()
+    groups: np.ndarray | None = None
+    copies: np.ndarray | None = None
+    time: np.ndarray | None = None
+    weights: np.ndarray | None = None
+    distorted: np.ndarray | None = None
+    given: Any = None
+
+    @classmethod
+    def of(
+        cls,
+        features: Features | np.ndarray,
+        labels: np.ndarray,
+        classes: np.ndarray | None = None,
+        **others: Any,
+    ) -> Self:
+        """All the rows of `features`. Without `classes`, the codes name themselves."""
+        if classes is None:
+            classes = np.arange(labels.max() + 1)
+        whole = features if isinstance(features, Features) else Features(features)
+        return cls(whole, np.arange(len(labels)), labels, classes, **others)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, chosen: np.ndarray | slice) -> Self:
+        """The samples that a mask, a slice or an array of positions picks."""
+        columns = {name: getattr(self, name) for name in _PER_SAMPLE}
+        return replace(self, **{k: v[chosen] for k, v in columns.items() if v is not None})
+
+    def labelled(self) -> Self:
+        """The samples that have a label."""
+        known = self.labels != UNLABELLED
+        return self if known.all() else self.take(known)
+
+    def against_the_rest(self, positive: int) -> Self:
+        """The same samples in two classes: False, and True for the class with this code."""
+        labels = np.where(self.labels == UNLABELLED, UNLABELLED, self.labels == positive)
+        return replace(self, labels=labels.astype(np.int32), classes=np.array([False, True]))
+
+    @cached_property
+    def class_sizes(self) -> np.ndarray:
+        """How many samples each of `classes` has."""
+        return np.bincount(self.labels + 1, minlength=len(self.classes) + 1)[1:]
+
+    @property
+    def is_imbalanced(self) -> bool:
+        """Whether accuracy could hide a class: the largest is over twice the size of the mean of
+        the smaller half."""
+        sizes = np.sort(self.class_sizes[self.class_sizes > 0])
+        return len(sizes) > 1 and bool(sizes[-1] > 2 * sizes[: len(sizes) // 2].mean())
+
+    @cached_property
+    def units(self) -> np.ndarray | None:
+        """Numbers, from 0, shared by samples that no split may part. None if each stands alone."""
+        return splits.inseparable_units(self.groups, self.copies)
+
+    def hold_out(self, share: float, seed: int) -> np.ndarray:
+        """Mark about `share` of the samples to leave out of training, in whole groups and copies.
+
+        Every class keeps some samples. Where no group can be spared, as with a single writer, only
+        copies stay together. All samples must be labelled.
+        """
+        held = splits.hold_out(self.labels, share, seed, self.units)
+        if held.any() or self.groups is None:
+            return held
+        return replace(self, groups=None).hold_out(share, seed)
+
+    def folds(self, count: int, seed: int | np.random.Generator) -> np.ndarray:
+        """Each sample's fold, stratified, with groups and copies whole.
+
+        With fewer groups than folds, some folds are empty. All samples must be labelled.
+        """
+        if self.groups is not None and not np.any(self.units):  # one group cannot be divided
+            return replace(self, groups=None).folds(count, seed)
+        return splits.stratified_parts(self.labels, count, np.random.default_rng(seed), self.units)

@@ -1,0 +1,60 @@
+"""The contract of every kind of model: a learner fits a data set, and its model ranks classes."""
+
+from typing import ClassVar, Protocol, runtime_checkable
+
+import numpy as np
+
+from samplesift.data.dataset import Dataset
+from samplesift.data.samples import Features
+from samplesift.data.stored_arrays import Arrays
+from samplesift.models.ranking import Ranking
+from samplesift.settings import Section
+
+
+class Model(Protocol):
+    """What a learner has learnt. One that can be stored is a record of `Arrays`."""
+
+    def rank(self, features: Features, top: int, own: np.ndarray | None = None) -> Ranking:
+        """The `top` nearest classes of a block of samples.
+
+        `own` gives each sample's row among the training features, for a model that would
+        otherwise find a training sample to be its own neighbour.
+        """
+
+
+@runtime_checkable
+class GivesProbabilities(Protocol):
+    """A model that also says how likely each class is."""
+
+    def probabilities(self, features: Features) -> np.ndarray:
+        """(samples, classes), for a block of samples."""
+
+
+class Learner(Section):
+    """A kind of model with its settings, which are the fields. `recipes.kinds` lists the kinds."""
+
+    kind: str
+    """The kind of model."""
+
+    stored_as: ClassVar[type[Arrays] | None] = None
+    """The class of its models, if they can be stored."""
+    needs_one_scale: ClassVar[bool] = True
+    """Whether a table's columns are standardised for it. Trees take them as they are."""
+    is_random: ClassVar[bool] = True
+    """Whether the seed can change its model."""
+    takes_weights: ClassVar[bool] = False
+    takes_distortions: ClassVar[bool] = False
+    takes_given_samples: ClassVar[bool] = False
+    """Whether it learns from `Dataset.given`, where there is one, in place of the features."""
+
+    @property
+    def title(self) -> str:
+        """What results call it."""
+        return self.kind
+
+    def fit(self, training: Dataset, seed: int) -> Model:
+        """Learn from labelled vectors. There are two classes or more, and each has a sample.
+
+        Callers use `Classifier.fit`, which sees to that.
+        """
+        raise NotImplementedError
