@@ -18,10 +18,10 @@ from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
 from samplesift import EasyEnsembleClassifier
-from samplesift.data.tables import read_dataset
 from samplesift.experiment.config.loading import load_config
 from samplesift.experiment.report.output import Table
 from samplesift.imbalance.boosting import MIN_SPLIT
+from samplesift.imbalance.tables import read_dataset
 
 CONFIG = Path(__file__).parents[1] / "configs" / "uci.yaml"
 

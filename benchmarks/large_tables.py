@@ -22,11 +22,11 @@ from threadpoolctl import threadpool_limits
 
 import samplesift
 from benchmarks.boosting import peer_easy_ensemble
-from samplesift.data.tables import read_dataset
 from samplesift.experiment.report.output import Table
 from samplesift.imbalance.boosting import MIN_SPLIT
 from samplesift.imbalance.methods import Options, methods
 from samplesift.imbalance.model import Method
+from samplesift.imbalance.tables import read_dataset
 
 Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 """From training rows, their labels and test rows to the test rows' scores."""

@@ -4,7 +4,7 @@ YAML scalars reach the schema as text and take their type from it, so `positive:
 "no" and `1e-3` is a number.
 """
 
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
@@ -67,18 +67,3 @@ Fraction = Annotated[float, Field(ge=0, le=1)]
 
 AnyCase = BeforeValidator(lambda given: given.lower() if isinstance(given, str) else given)
 """Marks a choice of names that may be typed in any letter case."""
-
-
-class TableOptions(Section):
-    """How to read a table."""
-
-    ignore: OneOrMore[str] = Field(default=[])
-    """A table's columns to leave out, by name or zero-based index."""
-    header: bool | None = None
-    """Whether a table's first row names the columns. By default the reader decides."""
-    encoding: str | None = None
-    """A table's text encoding, such as `gbk` or `cp1252`. By default UTF-8."""
-    decimal: Literal[".", ","] | None = None
-    """A table's decimal mark. By default the reader decides."""
-    sheet: str | None = None
-    """The sheet to read from a workbook."""

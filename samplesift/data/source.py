@@ -1,7 +1,7 @@
 """A source of samples: a catalogue of what it holds, and a way to load any of it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from samplesift.data.files import natural_order
 from samplesift.data.samples import Samples
+from samplesift.data.tables.columns import TableLayout
 from samplesift.kernels import threads
 
 WHOLE_FILE = -1
@@ -20,6 +21,7 @@ class Catalogue:
     """Each sample's label and origin. `writer` is an index into `writers`."""
 
     labels: np.ndarray
+    """Text, which is empty for an unlabelled sample."""
     files: np.ndarray
     file_index: np.ndarray
     record: np.ndarray
@@ -52,8 +54,10 @@ class Part(NamedTuple):
     writers: str | np.ndarray | None = None
     block: int = 4096
     """How many samples are worth loading at once."""
-    columns: Sequence[str] | None = None
-    """The names of ready features, where they have any."""
+    layout: TableLayout | None = None
+    """How a table's columns were read."""
+    time: np.ndarray | None = None
+    notices: Sequence[str] = ()
 
 
 class Block(NamedTuple):
@@ -67,6 +71,12 @@ class Source:
     parts: Sequence[Part]
     positions: np.ndarray
     """Where each catalogued sample stands among all the parts' samples, in rising order."""
+    layout: TableLayout | None = None
+    """How the columns were read, if the samples are a table's rows."""
+    time: np.ndarray | None = None
+    """Each catalogued sample's place in time, where the settings give one."""
+    notices: list[str] = field(default_factory=list)
+    """What was guessed or left out. It belongs in the summary of any result."""
 
     @classmethod
     def of(cls, parts: Sequence[Part]) -> "Source":
@@ -91,11 +101,18 @@ class Source:
         catalogue = Catalogue(
             labels, np.array(files), file, record, np.array(list(writers), str), writer
         )
-        return cls(catalogue, parts, np.arange(len(catalogue)))
+        notices = [notice for part in parts for notice in part.notices]
+        positions = np.arange(len(catalogue))
+        return cls(catalogue, parts, positions, parts[0].layout, parts[0].time, notices)
 
     def take(self, rows: np.ndarray) -> "Source":
         """Only the given rows: a mask, or indices in rising order."""
-        return Source(self.catalogue.take(rows), self.parts, self.positions[rows])
+        time = None if self.time is None else self.time[rows]
+        catalogue = self.catalogue.take(rows)
+        return replace(self, catalogue=catalogue, positions=self.positions[rows], time=time)
+
+    def with_notice(self, notice: str) -> "Source":
+        return replace(self, notices=[*self.notices, notice])
 
     def blocks(self) -> list[Block]:
         blocks, offset = [], 0

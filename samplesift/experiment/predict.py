@@ -9,6 +9,7 @@ import numpy as np
 
 from samplesift.data.dataset import Dataset
 from samplesift.data.source import Block, Source
+from samplesift.data.tables.columns import TableLayout
 from samplesift.errors import InputError
 from samplesift.experiment.config.loading import reading_settings
 from samplesift.experiment.config.schema import Config
@@ -49,6 +50,7 @@ def predict(
 
 def _open(inputs: list[SourceSettings], columns: list[str] | None) -> Iterator[Source]:
     """Neighbouring inputs of images, such as those of `*.png`, are read as one source."""
+    layout = TableLayout.of_numbers(columns) if columns else None
     here = Config()  # paths start from the working folder
     found = [(find_files(settings, here), settings) for settings in inputs]
     for are_images, group in groupby(found, lambda pair: pair[0].kind == "images"):
@@ -57,7 +59,7 @@ def _open(inputs: list[SourceSettings], columns: list[str] | None) -> Iterator[S
             files = [file for each, _ in members for file in each.files]
             others = [file for each, _ in members for file in each.passed_over]
             members = [(Found("images", files, passed_over=others), members[0][1])]
-        yield from (open_source(each, settings, False, columns) for each, settings in members)
+        yield from (open_source(each, settings, False, layout) for each, settings in members)
 
 
 def _recognise(

@@ -139,7 +139,7 @@ def _check_declared(frame: Frame, name: str, values: list[str]) -> None:
     unknown = np.array([text not in MISSING and meaning(text) not in allowed for text in texts])
     if unknown.any():
         row = int(unknown[codes].argmax())
-        raise InputError(
-            f"{frame.place(row, name)}: {frame.cell(row, name)} is not among the values that the "
-            f"header declares ({listing(values)}). Correct it, or declare it."
-        )
+        raise frame.fault(
+            row, name, f"is not among the values that the header declares ({listing(values)}). "
+            "Correct it, or declare it."
+        )  # fmt: skip

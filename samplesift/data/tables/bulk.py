@@ -5,6 +5,7 @@ further down (a note, a blank row, a gap) stops the shortcut, and the careful re
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,19 +17,25 @@ from pyarrow import csv
 from samplesift.data.tables.frame import Frame
 from samplesift.data.tables.layout import SUMMARY
 from samplesift.data.tables.limits import MAX_LINE, check_shape
-from samplesift.data.tables.numerals import plain_numbers
+from samplesift.data.tables.numerals import plain_numbers, refuse_codes
+from samplesift.errors import InputError
 
 SMALLEST_BYTES = 2**22
 
 
-def read_bulk(
-    path: Path, head: Frame, separator: str, text_columns: Iterable[str | int]
-) -> Frame | None:
+def read_bulk(path: Path, head: Frame, separator: str, text_columns: Iterable[str]) -> Frame | None:
     """The whole file in the layout of `head`, or None if it is not regular throughout."""
     names = list(head.columns)
-    # Labels keep their spelling, and the default label is last or before a trailing separator.
-    text = head.find_all(text_columns, "column") | set(names[-2:])
-    text |= {name for name in names if plain_numbers(head, name) is None}
+    # Labels and identifiers keep their spelling. They are named, first, or last but for a margin.
+    text = {*names[:1], *names[-2:]}
+    for column in text_columns:
+        with suppress(InputError):
+            text.add(head.find(column, "column"))
+    for name in set(names) - text:
+        if (values := plain_numbers(head, name)) is None:
+            text.add(name)
+        else:
+            refuse_codes(head, name, values)
     if head.mark == "," or 2 * len(text) > len(names):
         return None
     batches, rows, first_line = [], 0, int(head.lines[0])

@@ -1,98 +1,123 @@
 """Type each column, and leave out those that would mislead a learner or tell it nothing."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from samplesift.data.tables.columns import Column
+from samplesift.data.tables.dates import holds_dates, read_dates
 from samplesift.data.tables.frame import Frame, listing
-from samplesift.data.tables.numerals import is_number, read_numbers
-from samplesift.data.tables.spellings import read_classes
+from samplesift.data.tables.numerals import is_number, plain_numbers, read_numbers
+from samplesift.data.tables.spellings import distinct, read_classes
+from samplesift.errors import InputError
 
-IDENTIFIER = "row identifiers, which can leak the label"
 _FEWEST_ROWS = 10  # in fewer, values can all differ or count upwards by chance
 _ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|uuid|index|idx)|row|rownames|no\.?|nr\.?|#|unnamed: \d+)"
     r"|.*[a-z](Id|ID)|.*(编号|序号)"
 )
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(
-    r"(\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
-    rf"|\d\d?[- ]{_MONTH}[- ](\d\d){{1,2}}|{_MONTH} \d\d?,? \d{{4}})([ T]\d.*)?",
-    re.IGNORECASE,
-)
+_CODE_NAME = re.compile(r"(?i:.*(zip|post(al)?|plz|code|邮编|代码))|" + _ID_NAME.pattern)
 
 
-class Features(NamedTuple):
-    columns: dict[str, np.ndarray | pd.Categorical]
-    identifiers: list[str]
+class Feature(NamedTuple):
+    column: Column
+    values: np.ndarray
 
 
-def read_features(frame: Frame, names: Iterable[str], keep: Collection[str]) -> Features:
-    """Columns in `keep` are features whatever they look like."""
-    columns = {}
-    left_out = defaultdict(list)
+def read_features(
+    frame: Frame, names: Iterable[str], keep: Collection[str]
+) -> tuple[list[Feature], list[str]]:
+    """The features, and the identifiers' names. Columns in `keep` are features in any case."""
+    features, identifiers = [], []
     for name in names:
-        numbers = None if name in frame.categorical else read_numbers(frame, name)
-        values = read_classes(frame, name) if numbers is None else numbers
-        if name not in keep and (reason := _reason_to_leave_out(name, values)):
-            if not (is_unnamed(frame, name) and pd.isna(values).all()):
-                left_out[reason].append(name)
+        column, values = feature = read_feature(frame, name)
+        if name not in keep and _identifies_rows(column, values):
+            identifiers.append(name)
             continue
-        columns[name] = values
-        measured = numbers is not None and (numbers % 1 > 0).any()  # as a price index is
-        if _ID_NAME.fullmatch(name) and name not in keep and not measured:
+        features.append(feature)
+        del frame.columns[name]  # a large table is never held three times over
+        if _ID_NAME.fullmatch(name) and name not in keep and not (values % 1 > 0).any():
             frame.notice(
                 f"column '{name}' is used as a feature. If it says whose row this is, "
                 "name it as `group`; if it means nothing, list it under `ignore`."
             )
-        elif numbers is None and name not in frame.categorical and _has_numbers(values):
+        elif name not in frame.categorical and any(map(is_number, column.categories[:1])):
             frame.notice(f"column '{name}' mixes numbers with words, and is read as categories.")
-    for reason, unfit in left_out.items():
+    if identifiers:
         frame.notice(
-            f"left out column {listing([repr(name) for name in unfit])} ({reason})."
-            + " `keep` overrides this." * (reason == IDENTIFIER)
+            f"left out column {listing([*map(repr, identifiers)])} (row identifiers, which can "
+            "leak the label). `keep` overrides this."
         )
-    return Features(columns, left_out[IDENTIFIER])
+    # Among vectors or pixels, a constant column has its place.
+    if any(column.kind != "number" or np.isnan(values).any() for column, values in features):
+        flat = [c.name for c, values in features if c.name not in keep and is_constant(values)]
+        features = [feature for feature in features if feature.column.name not in flat]
+        if flat:
+            frame.notice(f"left out column {listing([*map(repr, flat)])} (empty or constant).")
+    if not features:
+        raise InputError(
+            " ".join([f"{frame.path}: no column is left to learn from.", *frame.notices])
+        )
+    return features, identifiers
 
 
-def is_unnamed(frame: Frame, name: str) -> bool:
-    return not frame.named or name.startswith("Unnamed: ")
+def read_feature(frame: Frame, name: str) -> Feature:
+    """A column as numbers, dates or categories."""
+    if name not in frame.categorical:
+        plain = plain_numbers(frame, name)
+        if plain is None and holds_dates(frame, name):
+            days, order = read_dates(frame, name)
+            return Feature(Column(name=name, kind="date", unit=order), days)
+        if numbers := read_numbers(
+            frame, name, plain, may_be_codes=bool(_CODE_NAME.fullmatch(name))
+        ):
+            return Feature(Column(name=name, unit=numbers.unit), numbers.values)
+    categories, codes = read_classes(frame, name)
+    column = Column(name=name, kind="category", categories=categories)
+    return Feature(column, np.where(codes < 0, np.nan, codes))
 
 
-def _has_numbers(values: pd.Categorical) -> bool:
-    return is_number(values.categories[0])  # numbers sort first
+def read_times(frame: Frame, time: str) -> np.ndarray:
+    """Each row's place in time, by a column or by `rows`."""
+    if time == "rows" and time not in frame.columns:
+        return np.arange(len(frame.lines), dtype=np.float64)
+    column, values = read_feature(frame, frame.find(time, "time"))
+    if (unknown := np.isnan(values) | (column.kind == "category")).any():
+        raise frame.fault(
+            int(unknown.argmax()), column.name, "is no date or number, which `time` needs in every "
+            "row. Correct it or, if the rows are in order, set `time` to rows."
+        )  # fmt: skip
+    return values
 
 
-def _reason_to_leave_out(name: str, values: np.ndarray | pd.Categorical) -> str | None:
-    if isinstance(values, pd.Categorical):
-        dates = sum(bool(_DATE.fullmatch(text)) for text in values.categories[:100])
-        if 2 * dates > len(values.categories[:100]):
-            return "dates; turn them into numbers to use them"
-    plain = values.codes if isinstance(values, pd.Categorical) else values
-    if pd.isna(values).all() or (plain == plain[0]).all():
-        return "empty or constant"
-    return IDENTIFIER if identifies_rows(name, values) else None
+def is_constant(values: np.ndarray) -> bool:
+    return bool(np.isnan(values).all() or (values == values[0]).all())
 
 
-def identifies_rows(name: str, values: np.ndarray | pd.Categorical) -> bool:
+def is_padding(frame: Frame, name: str) -> bool:
+    """Whether a column is only a margin, or the work of a separator at the end of each line."""
+    cells, unnamed = frame.columns[name], not frame.named or name.startswith("Unnamed: ")
+    # The first cell settles it for nearly every column, at no cost.
+    return unnamed and not any(any(distinct(part)[0]) for part in (cells[:1], cells))
+
+
+def _identifies_rows(column: Column, values: np.ndarray) -> bool:
     """Whether a column holds names, serial numbers or a row counter."""
-    present = values[~pd.isna(values)]
-    if isinstance(present, pd.Categorical):
-        enough = len(present) >= _FEWEST_ROWS or bool(_ID_NAME.fullmatch(name))
-        return enough and len(present.categories) >= 0.9 * len(present) > 0
-    if not len(present) or (present[:100] % 1).any() or (present % 1).any():
+    if column.kind == "date" or (values[:100] % 1 > 0).any():
         return False
-    if name == "Unnamed: 0":  # a saved index, which starts again where tables were joined
-        return True
-    kinds = len(pd.unique(present))
-    if _ID_NAME.fullmatch(name):
-        return kinds >= 0.9 * len(present)
-    if kinds < max(_FEWEST_ROWS, 0.95 * len(present)):
+    present, named = values[~np.isnan(values)], bool(_ID_NAME.fullmatch(column.name))
+    if column.kind == "category":
+        enough = named or len(present) >= _FEWEST_ROWS
+        return enough and len(column.categories) >= 0.9 * len(present) > 0
+    if not len(present) or not (named or np.ptp(present) >= 0.9 * len(present) - 1):
         return False
-    counter = np.ptp(present) < 1.1 * len(present) and len(present) >= 2 * _FEWEST_ROWS
-    steps = np.diff(present) * np.sign(present[-1] - present[0])
-    return bool(counter or (steps == 1).all() or (len(steps) >= 50 and (steps > 0).all()))
+    if column.name == "Unnamed: 0":  # a saved index, which starts again where tables were joined
+        return not (present % 1).any()
+    if (present % 1).any() or (kinds := len(pd.unique(present))) < 0.9 * len(present):
+        return False
+    counts = len(present) >= 2 * _FEWEST_ROWS or (np.abs(np.diff(present)) == 1).all()
+    dense = kinds >= max(_FEWEST_ROWS, 0.95 * len(present)) and np.ptp(present) < 1.1 * len(present)
+    return named or bool(counts and dense)

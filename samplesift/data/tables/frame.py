@@ -33,11 +33,13 @@ class Frame:
     named: bool = True  # False where the names are only positions
     label: str | None = None  # the column that the format marks as the label
     categorical: set[str] = field(default_factory=set)
+    declared: set[str] = field(default_factory=set)  # categories that are just as they are spelled
     numeric: set[str] = field(default_factory=set)
     unused: set[str] = field(default_factory=set)  # neither an input nor the output in KEEL
     sparse: bool = False  # a column that the file lacks is all zeros
     decimal: str | None = None  # the decimal mark, as the user or the format states it
     seen_decimal: str | None = None  # and as the first rows show it
+    date_order: str | None = None  # as the user states it
     unit: str = "line"  # what `lines` counts
     notices: list[str] = field(default_factory=list)
 
@@ -62,8 +64,7 @@ class Frame:
         raise InputError(f"{self.path}: `{setting}` is '{wanted}', which is no column. {remedy}")
 
     def find_all(self, columns: Iterable[str | int], setting: str) -> set[str]:
-        listed = [columns] if isinstance(columns, str) else columns
-        return {self.find(column, setting) for column in listed}
+        return {self.find(column, setting) for column in columns}
 
     def lookup(self, name: str) -> str | None:
         """The column of this name, whatever its case and its spaces or underscores."""
@@ -76,16 +77,18 @@ class Frame:
     def place(self, row: int, name: str) -> str:
         return f"{self.path}, {self.unit} {self.lines[row]}, column '{name}'"
 
-    def cell(self, row: int, name: str) -> str:
-        value = self.columns[name][int(row)].as_py()
-        return quote("" if value is None else str(value))
+    def fault(self, row: int, name: str, complaint: str) -> InputError:
+        """An error that shows a cell and its place, and goes on with `complaint`."""
+        value = self.columns[name][row].as_py()
+        cell = quote("" if value is None else str(value))
+        return InputError(f"{self.place(row, name)}: {cell} {complaint}")
+
+    def declare(self, name: str) -> None:
+        self.categorical.add(name)
+        self.declared.add(name)
 
     def notice(self, text: str) -> None:
         self.notices.append(f"{self.path.name}: {text}")
-
-    def keep_rows(self, kept: np.ndarray) -> None:
-        self.columns = {name: cells.filter(kept) for name, cells in self.columns.items()}
-        self.lines = self.lines[kept]
 
 
 def _loose(name: str) -> str:

@@ -46,15 +46,15 @@ class _Shape(NamedTuple):
         return 2 * len(filled) <= self.filled and is_word(filled[0])
 
 
-def arrange(path: Path, records: Iterable[Record], header: bool | None) -> Frame:
-    """Gather the table's rows; `header` is worked out where it is None."""
+def arrange(path: Path, records: Iterable[Record], header: bool | None, known: list[str]) -> Frame:
+    """Gather the table's rows. Where `header` is None, a row of `known` names is one."""
     rows = _without_blanks(path, records)
     head = list(islice(rows, 20))
     if not head:
         return gather(path, [], [])
     head += islice(rows, min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(head[-1].cells)))
     shape = _usual_shape(head)
-    start, named = _find_start(path, head, shape, header)
+    start, named = _find_names(head, known, header) or _find_start(path, head, shape, header)
     skipped = [record.line for record in head[:start]]
     names = [str(position) for position in range(shape.width)]
     if named:
@@ -94,6 +94,17 @@ def _usual_shape(head: list[Record]) -> _Shape:
     used = next(end for end in range(width, 0, -1) if any(row[end - 1].strip() for row in usual))
     filled = median_high(len(_filled(cells)) for cells in usual)
     return _Shape(width, used, filled, all(cells[used - 1].strip() for cells in usual))
+
+
+def _find_names(
+    head: list[Record], known: list[str], header: bool | None
+) -> tuple[int, bool] | None:
+    """The row that is mostly made of the training table's names."""
+    names = {name.casefold() for name in known}
+    for index, (_, cells) in enumerate(head[:20] if header is not False else []):
+        if 2 * len(names.intersection(map(str.casefold, _filled(cells)))) > len(names) > 0:
+            return index, True
+    return None
 
 
 def _find_start(

@@ -16,7 +16,7 @@ from samplesift.errors import InputError, suggest
 _EXCEL_ROWS = 2**20
 
 
-def read_xlsx(path: Path, header: bool | None, sheet: str | None) -> Frame:
+def read_xlsx(path: Path, header: bool | None, sheet: str | None, known: list[str]) -> Frame:
     """Read the named sheet, or the first visible one that holds a table."""
     from openpyxl import load_workbook  # slow to import, and few tables need it
 
@@ -36,7 +36,7 @@ def read_xlsx(path: Path, header: bool | None, sheet: str | None) -> Frame:
     width = max((len(record.cells) for record in records), default=0)
     check_shape(path, len(records), width)
     padded = (Record(line, cells + [""] * (width - len(cells))) for line, cells in records)
-    frame = arrange(path, padded, header)
+    frame = arrange(path, padded, header, known)
     frame.unit = "row"
     if sheet is None and records and len(visible) > 1:
         frame.notice(f"read sheet '{title}' of {listing(visible)}. Set `sheet` for another.")

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from samplesift.settings import AnyCase, OneOrMore, Section, TableOptions
+from samplesift.data.tables.options import TableOptions
+from samplesift.settings import AnyCase, OneOrMore, Section
 
 _RANGE = re.compile(r"\s*(\d{1,18})\s*(?:[-–]\s*(\d{1,18})\s*)?")
 
@@ -32,10 +33,8 @@ _AtCommas = BeforeValidator(
 class ReadingSettings(TableOptions):
     """How to read samples, for training or for `predict`."""
 
-    label: str | None = None
-    """A table's label column, by name or zero-based index. By default the reader finds it."""
     writer: str | None = None
-    """A table's column of writers, or of any groups that should be held out whole."""
+    """A table's column of writers: another name for `group`."""
     ink: Annotated[Literal["auto", "dark", "light"], AnyCase] = "auto"
     """The ink's shade. `auto` decides for each image."""
     unreadable: Annotated[Literal["refuse", "skip"], AnyCase] = "refuse"
@@ -62,6 +61,9 @@ class SourceSettings(ReadingSettings):
     """Keep only the first so many samples, after the keys above."""
     exclude: OneOrMore[str] = Field(default=[])
     """CSV files whose `source` column lists samples to leave out, as `audit` writes one."""
+    fixes: OneOrMore[str] = Field(default=[])
+    """CSV files of `source,action,label` that keep, drop or relabel samples, as the review page
+    saves them; or `query`'s `next.csv` with labels filled in. A later file wins."""
 
     @model_validator(mode="before")
     @classmethod
@@ -86,10 +88,17 @@ class DataSettings(Section):
     """The training samples."""
     test: SourceSettings | None = None
     """Samples that only ever measure a result."""
+    unlabelled: SourceSettings | None = None
+    """Samples without labels, for `query`. They join the training samples, whose `fixes` label
+    them."""
     names: dict[str, str] = Field(default={})
     """New names for labels, as in `{1: 零, 2: 一}`. Results and models use the new ones."""
     allow_copies: bool = False
     """Accept a test set in which more than 1 % of the samples have a training sample's features."""
+    group_copies: bool = True
+    """Keep copies and near copies of a sample on one side of every split."""
+    drop_copies: bool = False
+    """Leave the test samples that copy a training sample out of the test set."""
 
     @model_validator(mode="before")
     @classmethod

@@ -12,6 +12,7 @@ from samplesift.data import arrays, images
 from samplesift.data.decode import is_image
 from samplesift.data.files import File, list_files
 from samplesift.data.source import Part, Source
+from samplesift.data.tables.columns import TableLayout
 from samplesift.errors import InputError
 from samplesift.experiment.config.schema import Config, source_name
 from samplesift.experiment.config.sources import SourceSettings
@@ -101,9 +102,9 @@ def open_source(
     found: Found,
     settings: SourceSettings,
     labelled: bool = True,
-    columns: Sequence[str] | None = None,
+    layout: TableLayout | None = None,
 ) -> Source:
-    """`columns` are the training table's, which another table is matched to by name."""
+    """`layout` is the training table's, which another table is matched to by name."""
     name = source_name(settings.path)
     for key, kind in _KEYS_OF_ONE_KIND.items():
         applies = kind == ("table" if found.kind == "images" and found.side_file else found.kind)
@@ -118,7 +119,7 @@ def open_source(
     elif found.kind == "table":
         from samplesift.experiment.inputs.tables import open_table
 
-        part = open_table(found.files[0], settings, labelled, columns)
+        part = open_table(found.files[0], settings, labelled, layout)
     else:
         part = _open_images(found, settings, labelled)
     return Source.of([part])

@@ -2,19 +2,23 @@
 
 import os
 import posixpath
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from samplesift.data.arrays import array_part
+import numpy as np
+
 from samplesift.data.decode import is_image
 from samplesift.data.files import File
+from samplesift.data.samples import Features
 from samplesift.data.source import Part
-from samplesift.data.tables import Frame, read_frame, read_vectors
+from samplesift.data.tables.columns import TableLayout
+from samplesift.data.tables.formats import read_frame
+from samplesift.data.tables.frame import Frame
+from samplesift.data.tables.options import TableOptions
+from samplesift.data.tables.table import read_table
 from samplesift.errors import InputError
 from samplesift.experiment.config.sources import SourceSettings
 from samplesift.experiment.report.output import restore_cell
-from samplesift.settings import TableOptions
 
 _WIDEST_LIST = 12  # a wider table that names images holds their features
 
@@ -26,24 +30,25 @@ class ImageList(NamedTuple):
 
 
 def open_table(
-    file: File, settings: SourceSettings, labelled: bool, columns: Sequence[str] | None
+    file: File, settings: SourceSettings, labelled: bool, layout: TableLayout | None
 ) -> Part:
-    vectors = read_vectors(
-        file.path,
-        label=settings.label,
-        writer=settings.writer,
-        labelled=labelled,
-        like=columns,
-        **settings.model_dump(include=set(TableOptions.model_fields)),
+    options = settings.model_copy(update={"group": settings.group or settings.writer})
+    table = read_table(file.path, options, layout, labelled)
+    cells = table.cells
+    return Part(
+        file.name,
+        np.full(len(cells), "") if table.labels is None else table.labels,
+        lambda records: Features(cells[records]),
+        table.groups,
+        layout=table.layout,
+        time=table.time,
+        notices=table.notices,
     )
-    part = array_part(file.name, vectors.values, vectors.labels, vectors.writers)
-    return part._replace(columns=vectors.names)
 
 
 def read_image_list(file: File, settings: SourceSettings) -> ImageList | None:
     """A table of path, label and perhaps writer, with paths that start from the table's folder."""
-    options = settings.model_dump(include={"header", "encoding", "sheet"})
-    frame = read_frame(file.path, **options)
+    frame = read_frame(file.path, settings)
     last_row = {name: str(cells[-1].as_py()).strip() for name, cells in frame.columns.items()}
     paths = next((name for name, cell in last_row.items() if is_image(cell)), None)
     if paths is None or len(frame.columns) > _WIDEST_LIST:
@@ -52,8 +57,7 @@ def read_image_list(file: File, settings: SourceSettings) -> ImageList | None:
     position = list(frame.columns).index(paths)
     first = paths if frame.named else _texts(frame, paths)[0]
     if is_image(first) == frame.named:
-        options["header"] = not frame.named
-        frame = read_frame(file.path, **options)
+        frame = read_frame(file.path, settings.model_copy(update={"header": not frame.named}))
         paths = list(frame.columns)[position]
 
     others = [name for name in frame.columns if name != paths]
@@ -80,7 +84,7 @@ def read_image_list(file: File, settings: SourceSettings) -> ImageList | None:
 def read_exclusions(path: Path) -> list[str]:
     if path.is_file() and len(path.read_bytes().split()) == 1:  # an audit that found nothing
         return []
-    frame = read_frame(path, header=True)
+    frame = read_frame(path, TableOptions(header=True))
     if (column := frame.lookup("source")) is None:
         raise InputError(f"{path}: has no column `source`. Give it the header of suspects.csv.")
     return [restore_cell(text) for text in _texts(frame, column)]

@@ -12,8 +12,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from samplesift.data.tables import limits, read_dataset, read_rows, read_vectors
+from samplesift.data.tables import limits
 from samplesift.errors import InputError
+from samplesift.imbalance.tables import read_dataset, read_rows, read_vectors
 
 ARFF_HEADER = """% a comment
 @RELATION 'a trial'
@@ -93,7 +94,7 @@ def test_parquet_keeps_its_types_and_its_index_is_no_label(tmp_path):
     )
     table.to_parquet(path := tmp_path / "table.parquet", row_group_size=2)
     dataset = read_dataset(path)
-    assert list(dataset.features) == ["dose", "vector.0", "vector.1", "site"]
+    assert list(dataset.features) == ["dose", "vector.0", "vector.1", "site", "day"]
     np.testing.assert_array_equal(dataset.features.iloc[1, :3].astype(float), [np.nan, 3, 4])
     assert dataset.features.site.cat.codes.tolist() == [0, -1, 1]
     assert dataset.is_positive.tolist() == [False, True, False]

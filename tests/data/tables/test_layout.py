@@ -6,8 +6,8 @@ import re
 
 import pytest
 
-from samplesift.data.tables import read_dataset
 from samplesift.errors import InputError
+from samplesift.imbalance.tables import read_dataset
 
 HEADER = "age,dose,city,ill\n"
 BODY = "31,0.5,Köln,no\n45,1.25,Paris,yes\n52,2,Köln,no\n28,1.5,Paris,no\n39,0.75,Köln,yes\n"

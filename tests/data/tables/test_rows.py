@@ -4,8 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from samplesift.data.tables import bulk, read_dataset, read_frame, read_rows, read_vectors
+from samplesift.data.tables import bulk
+from samplesift.data.tables.formats import read_frame
+from samplesift.data.tables.options import TableOptions
 from samplesift.errors import InputError
+from samplesift.imbalance.tables import read_dataset, read_rows, read_vectors
 
 LABELLED = "id,dose,city,ill\np1,0.5,Paris,no\np2,1.5,Rome,yes\np3,2,Paris,no\n"
 
@@ -50,8 +53,8 @@ def test_sparse_rows_need_neither_a_label_nor_every_feature(save):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("id,dose\nq1,3\n", "lacks column 'city'"),
-        ("1,2,Rome,4,5\n", "5 columns, but the labelled table has 3"),
+        ("id,dose\nq1,3\n", "lacks the training table's column 'city'"),
+        ("1,2,Rome,4,5\n", "5 columns, but the training table has 3"),
         ("dose,city\nhigh,Rome\n", "line 2, column 'dose': 'high' is not a number"),
     ],
 )
@@ -104,7 +107,7 @@ def test_the_shortcut_for_large_files_changes_no_result(save, monkeypatch, endin
     monkeypatch.setattr(bulk, "SMALLEST_BYTES", 0)
     monkeypatch.setattr("samplesift.data.tables.formats._HEAD_LINES", 8)
     assert outcome() == careful
-    assert (read_frame(path, numbers_except=[]).columns["a"].type == "double") == regular
+    assert (read_frame(path, TableOptions()).columns["a"].type == "double") == regular
 
 
 def test_unlabelled_vectors_keep_their_last_column(save):

@@ -51,15 +51,15 @@ def run(job: Job) -> Summary:
     config, splits = job.config, _splits(job.config)
     assert config.data is not None
     found = {name: find_files(given, config) for name, given in splits.items()}
-    sources, columns = {}, None
+    sources, layout = {}, None
     for name, given in splits.items():
-        sources[name] = narrow(open_source(found[name], given, columns=columns), given, config)
-        columns = sources["train"].parts[0].columns
+        sources[name] = narrow(open_source(found[name], given, layout=layout), given, config)
+        layout = sources["train"].layout
     extractor = extraction.choose_extractor(sources["train"], config)
     copies = extraction.count_copies(_distortions(config), len(sources["train"].catalogue))
     summary: Summary = {
         "features": asdict(extractor),
-        "reading": {"ink": splits["train"].ink, "columns": columns},
+        "reading": {"ink": splits["train"].ink, "columns": layout and layout.names},
         "distortions": copies if extractor.kind == "gradient" else 0,
         "synthetic": any(is_synthetic(files.files[0]) for files in found.values()),
     }

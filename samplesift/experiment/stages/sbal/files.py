@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from samplesift.data.tables import Rows
 from samplesift.experiment.report.output import Summary, write_csv, write_text
 from samplesift.experiment.stages.sbal.findings import by_method
 from samplesift.experiment.stages.sbal.folds import Outcome
 from samplesift.experiment.stages.sbal.problems import Problem
 from samplesift.experiment.stages.sbal.summary import METRICS, one_table
 from samplesift.imbalance.statistics import against_best
+from samplesift.imbalance.tables import Rows
 from samplesift.kernels.threads import blocks
 
 _SIZES = ["trees", "kept_share"]

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from samplesift.data.splits import stratified_parts
-from samplesift.data.tables import Dataset, Rows, read_dataset, read_rows
 from samplesift.errors import InputError
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.stages.sbal.settings import DatasetSettings
 from samplesift.imbalance.sampling import NEIGHBOURS, by_class
+from samplesift.imbalance.tables import LabelledRows, Rows, read_dataset, read_rows
 
 _READER_OPTIONS = {
     *("label", "positive", "group", "ignore", "categorical", "keep"),
@@ -25,7 +25,7 @@ class Problem:
     settings: DatasetSettings
     number: int
     """Its place in the config, from 1."""
-    data: Dataset
+    data: LabelledRows
     groups: np.ndarray | None
     folds: np.ndarray
     """For each repeat, the fold in which each row is tested."""
@@ -83,7 +83,9 @@ def prepare(config: Config, settings: DatasetSettings, number: int) -> Problem:
     )
 
 
-def _check_class_sizes(path: str, data: Dataset, groups: np.ndarray | None, folds: int) -> None:
+def _check_class_sizes(
+    path: str, data: LabelledRows, groups: np.ndarray | None, folds: int
+) -> None:
     for rows in by_class(data.is_positive):
         count = len(rows if groups is None else np.unique(groups[rows]))
         if count >= folds:
@@ -97,7 +99,7 @@ def _check_class_sizes(path: str, data: Dataset, groups: np.ndarray | None, fold
         )
 
 
-def _check_folds(path: str, data: Dataset, folds: np.ndarray, count: int) -> None:
+def _check_folds(path: str, data: LabelledRows, folds: np.ndarray, count: int) -> None:
     for fold in folds:
         if any(len(np.unique(fold[rows])) < count for rows in by_class(data.is_positive)):
             raise InputError(
@@ -111,7 +113,7 @@ def _copied_rows(contents: np.ndarray, fold: np.ndarray) -> int:
     return int((folds_holding > 1).sum())
 
 
-def _smote_notice(config: Config, path: str, data: Dataset, folds: np.ndarray) -> list[str]:
+def _smote_notice(config: Config, path: str, data: LabelledRows, folds: np.ndarray) -> list[str]:
     minority, _ = by_class(data.is_positive)
     fewest = len(minority) - max(np.bincount(fold[minority]).max() for fold in folds)
     if fewest > NEIGHBOURS or not any(name.startswith("smote") for name in config.methods):

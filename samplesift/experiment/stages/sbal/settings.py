@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
+from samplesift.data.tables.options import TableOptions
 from samplesift.errors import suggest
-from samplesift.settings import AnyCase, Fraction, OneOrMore, Section, TableOptions
+from samplesift.settings import AnyCase, Fraction, OneOrMore, Section
 
 MethodName = Literal[
     "adaboost",
@@ -36,18 +37,10 @@ class DatasetSettings(TableOptions):
     """The table: CSV, TSV, UCI `.data`, KEEL, ARFF, LIBSVM, xlsx or Parquet."""
     name: str = Field("", max_length=200)
     """What the results call it. By default, the file's name without its extension."""
-    label: str | None = None
-    """The label column, by name or zero-based index. By default the reader finds it."""
     positive: str | None = None
     """The class to detect; all others are negative. By default, the rarest class."""
-    group: str | None = None
-    """A column, such as a patient's number, whose equal values stay in one fold."""
     group_copies: bool = False
     """Keep rows with identical features in one fold, so that no test row was seen in training."""
-    categorical: OneOrMore[str] = Field(default=[])
-    """Columns of numbers that stand for categories."""
-    keep: OneOrMore[str] = Field(default=[])
-    """Columns to learn from although they look like identifiers."""
     score: str | None = None
     """A table of new rows, which the best method scores after fitting on all labelled rows."""
     published: dict[Metric, dict[Method, Fraction]] = Field(default={})
