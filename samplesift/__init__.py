@@ -4,6 +4,7 @@ The estimators load on first use, so that the command line starts without numba 
 """
 
 from importlib import import_module
+from typing import Any
 
 __version__ = "0.1.0"
 
@@ -18,12 +19,15 @@ _HOMES = {
     "EasyEnsembleClassifier": "api.imbalanced",
     "SMOTEBoostClassifier": "api.imbalanced",
     "BlendClassifier": "api.imbalanced",
+    "audit": "api.auditing",
+    "load_model": "api.stored",
+    "save_model": "api.stored",
     "InputError": "errors",
 }
 __all__ = list(_HOMES)
 
 
-def __getattr__(name: str) -> type:
+def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'samplesift' has no attribute {name!r}")
     return getattr(import_module(f"samplesift.{_HOMES[name]}"), name)

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import yaml
 from click.testing import CliRunner
 from PIL import Image
@@ -38,6 +39,17 @@ def blobs(classes=5, each=60, features=12, noise=1.0, seed=0):
     labels = np.arange(classes * each) % classes
     centres = np.random.default_rng(1).normal(size=(classes, features))
     return (centres[labels] + rng.normal(0, noise, (len(labels), features))).astype("f4"), labels
+
+
+def customers(rows=600, seed=0):
+    """A mixed, imbalanced table with an identifier and gaps."""
+    rng = np.random.default_rng(seed)
+    plan, bill = rng.choice(["basic", "family", "pro"], rows), rng.normal(70, 20, rows).round(2)
+    months = np.where(rng.random(rows) < 0.05, np.nan, rng.integers(1, 60, rows))
+    risk = (bill - 70) / 10 + 2 * (plan == "basic") + rng.normal(0, 0.7, rows)
+    ids = [f"C{seed}-{row}" for row in range(rows)]
+    churn = np.where(risk > 3, "yes", "no")
+    return pd.DataFrame({"id": ids, "plan": plan, "bill": bill, "months": months, "churn": churn})
 
 
 def write_scans(folder, writers=12):
@@ -111,7 +123,7 @@ class Project:
     def results(self, out="out"):
         """Every result file's bytes."""
         root = self.folder / out
-        files = (p for p in root.rglob("*") if p.is_file() and ".samplesift" not in p.parts)
+        files = (p for p in root.rglob("*") if p.is_file() and "/.samplesift" not in p.as_posix())
         return {
             p.relative_to(root).as_posix(): p.read_bytes()
             for p in files

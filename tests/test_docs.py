@@ -16,12 +16,18 @@ from tests.made import blobs, write_scans
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 NEEDS_THE_WORLD = ("fetch", "--scheduler", "configs/", "demo")  # parsed here, run elsewhere
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def each_page_with(text):
+    """Only the pages that have something to check, of which there must be some."""
+    pages = [page for page in PAGES if text in page.read_text(encoding="utf-8")]
+    assert pages
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
 @pytest.fixture
@@ -35,9 +41,11 @@ def reader(project):
     return project
 
 
-@each_page
+@each_page_with("\nsamplesift ")
 def test_the_commands_run(page, reader):
-    for line in "".join(blocks(page, "sh")).splitlines():
+    lines = "".join(blocks(page, "sh")).splitlines()
+    assert any(line.startswith("samplesift ") for line in lines)
+    for line in lines:
         program, *args = shlex.split(line.partition(" > ")[0], comments=True) or [""]
         if program == "cp":
             shutil.copy(*args)
@@ -47,19 +55,23 @@ def test_the_commands_run(page, reader):
             reader.call(*args)
 
 
-@each_page
+@each_page_with("```python")
 def test_the_python_examples_run(page, reader):
-    exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), {})
+    code = "\n".join(blocks(page, "python"))
+    assert code
+    exec(compile(code, page.name, "exec"), {})
 
 
-@each_page
+@each_page_with("```yaml")
 def test_the_yaml_examples_fit_their_schema(page, tmp_path):
-    for text in blocks(page, "yaml"):
+    examples = blocks(page, "yaml")
+    assert examples
+    for text in examples:
         (path := tmp_path / "example.yaml").write_text(text, encoding="utf-8")
         assert Expected.read(path).figures if "figures:" in text else load_config(path).stages
 
 
-@each_page
+@each_page_with("](")
 def test_the_links_lead_somewhere(page):
     for name, anchor in re.findall(
         r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from samplesift.experiment.stages.extract.feature_files import Extraction
-from samplesift.recipes.model_file import Model
+from samplesift.recipes.model_file import read_model
 from tests.made import LABELS, rows_of
 
 STORED = Path(__file__).with_name("stored") / "1"
@@ -25,10 +25,13 @@ def test_a_stored_model_predicts_as_it_did(project, kind):
 
 def test_stored_features_open_with_their_labels_and_origins():
     data = Extraction.load(STORED / "run" / "extract")
-    recogniser = Model.load(STORED / "run" / "train" / "model.npz").recogniser
-    assert sorted(data.classes) == sorted(LABELS) and data.train.features.fine.shape == (12, 32)
+    recogniser = read_model(STORED / "run" / "train" / "model.npz").classifier
+    assert sorted(data.classes) == sorted(LABELS) and data.train.data.features.fine.shape == (
+        12,
+        32,
+    )
     assert next(data.test.catalogue.sources()) == "scans/啊/w12.png"
-    assert recogniser.rank(data.dataset(data.train)).accuracy(data.train.labels) == 1
+    assert recogniser.rank(data.train.data).accuracy(data.train.data.labels) == 1
 
 
 def test_a_stored_run_verifies_against_stored_figures_and_gives_a_report(project):

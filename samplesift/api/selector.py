@@ -9,7 +9,8 @@ from sklearn.utils import check_consistent_length, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from samplesift.api.recognisers import TemplateClassifier, seed_of
+from samplesift.api.inputs import seed_of
+from samplesift.api.recognisers import TemplateClassifier
 from samplesift.data.dataset import Dataset
 from samplesift.errors import InputError, check_choice
 from samplesift.kernels import threads

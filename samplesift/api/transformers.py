@@ -1,20 +1,17 @@
 """The features as scikit-learn transformers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Self
 from warnings import warn
 
 import numpy as np
-from PIL import Image
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from samplesift.data.decode import to_grey
-from samplesift.data.samples import Ink, Scans, to_bytes
-from samplesift.errors import InputError, check_choice
+from samplesift.api.images import map_images
+from samplesift.data.samples import Ink, Scans
+from samplesift.errors import check_choice
 from samplesift.hcl.extractor import Extractor
 from samplesift.kernels import threads
-
-_BLOCK = 256
 
 
 class _GlyphFeatures(TransformerMixin, BaseEstimator):
@@ -25,11 +22,12 @@ class _GlyphFeatures(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """There is nothing to learn."""
-        self._extractor()
+        self.as_extractor()
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        extractor = self._extractor()
+        """One row of bytes for each image. A blank image gives zeros, and a warning."""
+        extractor = self.as_extractor()
 
         def extract(scans: Scans, first: int) -> np.ndarray:
             fine, coarse = extractor(scans)
@@ -43,44 +41,20 @@ class _GlyphFeatures(TransformerMixin, BaseEstimator):
             )
         return features
 
-    def _extractor(self) -> Extractor:
+    def as_extractor(self) -> Extractor:
+        """The same features as the command line and model files know them."""
         raise NotImplementedError
 
     def _map(self, work: Callable[[Scans, int], np.ndarray], images: Any) -> np.ndarray:
         check_choice("ink", self.ink, Ink)
-        if not len(images):
-            raise InputError("X holds no images.")
         with threads.limit(self.n_jobs):
-            spans = threads.blocks(len(images), _BLOCK)
-            done = threads.each(lambda span: work(self._scans(images[span]), span.start), spans)
-        return np.concatenate(done)
-
-    def _scans(self, images: np.ndarray | Sequence[Any]) -> Scans:
-        if isinstance(images, np.ndarray) and images.ndim == 3 and images.size:
-            return Scans.of(to_bytes(images), self.ink)
-        return Scans.of([_grey(image) for image in images], self.ink)
+            return np.concatenate(map_images(work, images, self.ink))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.requires_fit, tags.transformer_tags.preserves_dtype = False, []
         tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
         return tags
-
-
-def _grey(image: Any) -> np.ndarray:
-    if isinstance(image, Image.Image):
-        return to_grey(image)
-    pixels = np.asarray(image)
-    if pixels.size and pixels.dtype.kind in "buif":
-        if pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[2] == 1):
-            return to_bytes(pixels.reshape(1, *pixels.shape[:2]))[0]
-        if pixels.ndim == 3 and pixels.shape[2] <= 4:
-            colours = to_bytes(pixels.reshape(1, len(pixels), -1)).reshape(pixels.shape)
-            return to_grey(Image.fromarray(colours))
-    raise InputError(
-        f"An image must be a matrix of numbers or a Pillow image, not {pixels.dtype} of shape "
-        f"{pixels.shape}. Reshape flat rows with X.reshape(-1, height, width)."
-    )
 
 
 class DirectionalFeatures(_GlyphFeatures):
@@ -107,7 +81,7 @@ class DirectionalFeatures(_GlyphFeatures):
         self.ink = ink
         self.n_jobs = n_jobs
 
-    def _extractor(self) -> Extractor:
+    def as_extractor(self) -> Extractor:
         return Extractor("directional", self.normalisation)
 
 
@@ -142,10 +116,10 @@ class GradientFeatures(_GlyphFeatures):
 
     def distorted(self, X: Any, copies: int = 4, random_state: int = 0) -> np.ndarray:
         """Features of distorted copies, (n, copies, features), for `MQDFClassifier.fit`."""
-        extractor = self._extractor()
+        extractor = self.as_extractor()
         return self._map(
             lambda scans, at: extractor.distorted(scans, copies, [random_state, at]), X
         )
 
-    def _extractor(self) -> Extractor:
+    def as_extractor(self) -> Extractor:
         return Extractor("gradient", self.normalisation, self.grid)

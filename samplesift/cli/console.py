@@ -62,9 +62,6 @@ def console(jobs: int | None = None, quiet: bool = False) -> Iterator[None]:
         )
     except MemoryError:
         fail("Out of memory. Use fewer samples or fewer --jobs. Finished results are intact.")
-    except KeyboardInterrupt:
-        click.echo("Interrupted. Run the same command again to carry on.", err=True)
-        sys.exit(130)
     finally:
         progress.log.removeHandler(handler)
 

@@ -38,8 +38,8 @@ def command(
 ) -> None:
     """Recognise new samples, and print CSV.
 
-    An INPUT is an image, a folder, a zip or any other source. The columns `probability` and
-    `decision` are filled by a model that `reject` wrote.
+    An INPUT is an image, a folder, a table or any other source. A sample of no known class is
+    rejected as `unknown`; a model that `reject` wrote also rejects those that it is `unsure` of.
 
     \b
     Examples:

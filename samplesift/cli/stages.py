@@ -1,4 +1,4 @@
-"""The commands that run a config: one for each stage, and `run` for them all."""
+"""The commands that run a config or a data path: one for each stage, and `run` for them all."""
 
 from __future__ import annotations
 
@@ -13,39 +13,28 @@ if TYPE_CHECKING:
     from samplesift.experiment.engine.runner import Run
 
 _HELP = {
-    "extract": (
-        "Turn images into features, and draw a contact sheet.",
-        "extract scans.yaml --set features.kind=gradient",
-    ),
+    "extract": ("Read the samples, and turn images into features.", "extract scans/"),
     "train": (
-        "Train a recogniser, and measure its accuracy.",
-        "train scans.yaml --set model.kind=mqdf",
+        "Train a model, and show how good it is and where it errs.",
+        "train table.csv --set label=churn",
     ),
-    "select": (
-        "Choose smaller training sets by confidence.",
-        "select scans.yaml --set select.keep=0.5",
-    ),
+    "select": ("Choose a smaller training set.", "select embeddings.npz --set select.keep=0.2"),
     "reject": (
-        "Measure error against reject rate, and set a threshold.",
-        "reject scans.yaml --set reject.target_error=0.005",
+        "Set a threshold that keeps the error under a target.",
+        "reject scans/ --set reject.target_error=0.005",
     ),
-    "audit": ("List the training samples whose labels look wrong.", "audit scans.yaml"),
-    "sbal": (
-        "Compare methods on imbalanced tables.\n\nCONFIG may be a table instead of a config.",
-        "sbal table.csv --set label=outcome",
-    ),
-    "run": (
-        "Run every stage that a config describes, and write a report.",
-        "run scans.yaml --out runs/first",
-    ),
+    "audit": ("Find wrong labels, outliers and copies.", "audit scans/"),
+    "sbal": ("Compare methods on an imbalanced table.", "sbal table.csv --set label=outcome"),
+    "run": ("Run every stage, and write a report.", "run scans.yaml --out runs/first"),
 }
+_DATA = "DATA is a folder of images, an array, a table, or a YAML config."
 
 
 def _stage_command(name: str) -> click.Command:
     purpose, example = _HELP[name]
 
-    @click.command(name, help=f"{purpose}\n\n\b\nExample:\n  samplesift {example}")
-    @click.argument("config", type=Path)
+    @click.command(name, help=f"{purpose}\n\n{_DATA}\n\n\b\nExample:\n  samplesift {example}")
+    @click.argument("path", metavar="DATA", type=Path)
     @click.option("--out", type=Path, metavar="DIR", help="The run folder, in place of `out`.")
     @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a setting.")
     @jobs_option
@@ -56,7 +45,7 @@ def _stage_command(name: str) -> click.Command:
     @quiet_option
     @json_option
     def command(
-        config: Path,
+        path: Path,
         out: Path | None,
         changes: tuple[str, ...],
         jobs: int | None,
@@ -70,24 +59,30 @@ def _stage_command(name: str) -> click.Command:
             from samplesift.experiment.engine.workers import cluster
 
             with cluster(scheduler):
-                run = run_file(config, None if name == "run" else name, changes, out, force)
-            show(run, as_json)
+                run = run_file(path, None if name == "run" else name, changes, out, force)
+            show(run, as_json, quiet)
 
     return command
 
 
-def show(run: Run, as_json: bool = False) -> None:
+def show(run: Run, as_json: bool = False, quiet: bool = False) -> None:
     """Print a run's results, and then end with an error if part of the work failed."""
     from samplesift.experiment.engine.stages import stage
-    from samplesift.experiment.report.output import to_json
+    from samplesift.experiment.report.output import printable, to_json
 
+    if as_json or quiet:  # nobody may be reading stdout
+        for done in run.outcomes:
+            for notice in done.summary.get("notices", []):
+                click.echo(printable(notice), err=True)
     if as_json:
         click.echo(to_json({done.stage: done.summary for done in run.outcomes}), nl=False)
     else:
         for done in run.outcomes:
             click.secho(f"{done.stage}: {_short(done.folder)}", bold=True)
             for block in stage(done.stage).describe(done.summary):
-                click.echo(f"{block if isinstance(block, str) else block.as_text()}\n")
+                click.echo(f"{printable(block) if isinstance(block, str) else block.as_text()}\n")
+            for notice in done.summary.get("notices", []):
+                click.echo(f"Note: {printable(notice)}\n")
         for role, path in run.files.items():
             click.echo(f"{role}: {_short(path)}")
     if failures := [line for done in run.outcomes for line in done.summary.get("failures", [])]:

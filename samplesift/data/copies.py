@@ -1,5 +1,7 @@
 """Exact copies among samples, and whether repeated rows of a table are copies at all."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from samplesift.kernels import threads
@@ -7,6 +9,7 @@ from samplesift.kernels.jit import kernel
 
 _BLOCK = 1 << 14
 _MOST_SHUFFLED = 200_000
+_WIDEST_BY_CHANCE = 64
 
 
 def row_hashes(vectors: np.ndarray) -> np.ndarray:
@@ -70,8 +73,23 @@ def repeats_are_chance(cells: np.ndarray, labels: np.ndarray, first: np.ndarray)
     return distinct >= 0.9 * by_chance and len(some) - distinct <= 2 * (len(some) - by_chance)
 
 
-def find_copies(vectors: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray | None, str | None]:
-    """Find the samples that splits must keep together.
+def first_of_each(parts: Sequence[np.ndarray], signatures: np.ndarray | None = None) -> np.ndarray:
+    """Each sample's first copy among the rows of `parts`, taken end to end.
+
+    With the `signatures` of their images, one that was resized or saved again is a copy too.
+    """
+    first = first_copies(np.concatenate([row_hashes(vectors) for vectors in parts]))
+    if signatures is None:
+        return first
+    from samplesift.data.near_copies import joined, near_copies  # which builds on this module
+
+    return joined(first, np.column_stack([np.arange(len(first)), near_copies(signatures)]))
+
+
+def find_copies(
+    vectors: np.ndarray, labels: np.ndarray, first: np.ndarray | None = None
+) -> tuple[np.ndarray | None, str | None]:
+    """Find the samples that splits must keep together. `first` is `first_of_each`'s answer.
 
     Returns
     -------
@@ -80,12 +98,12 @@ def find_copies(vectors: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray | N
     notice : str or None
         What was found and done, if any sample repeats another.
     """
-    first = first_copies(row_hashes(vectors))
+    first = first_of_each([vectors]) if first is None else first
     repeats = np.count_nonzero(first != np.arange(len(first)))
     if not repeats:
         return None, None
     found = f"{repeats:,} of {len(first):,} samples repeat an earlier one"
-    if vectors.shape[1] <= 64 and repeats_are_chance(vectors, labels, first):
+    if vectors.shape[1] <= _WIDEST_BY_CHANCE and repeats_are_chance(vectors, labels, first):
         return None, (
             f"{found}, as they would by chance with so few different values. New samples will "
             "too, so they count as separate samples."

@@ -43,6 +43,8 @@ class Dataset:
         For the learners that take weights.
     distorted : ndarray or None
         Features of distorted copies, for each row of `features`: (rows, copies, features).
+    signatures : ndarray or None
+        Of images, for each row of `features`: what near copies are found by.
     given : object or None
         Where the learner is a Python caller's own estimator: the samples in the caller's own
         container, which the estimator gets in place of `features`.
@@ -66,6 +68,7 @@ class Dataset:
     time: np.ndarray | None = None
     weights: np.ndarray | None = None
     distorted: np.ndarray | None = None
+    signatures: np.ndarray | None = None
     given: Any = None
 
     @classmethod
@@ -120,10 +123,13 @@ class Dataset:
     def hold_out(self, share: float, seed: int) -> np.ndarray:
         """Mark about `share` of the samples to leave out of training, in whole groups and copies.
 
-        Every class keeps some samples. Where no group can be spared, as with a single writer, only
-        copies stay together. All samples must be labelled.
+        With a `time`, they are the latest. Every class keeps some samples. Where no group can be
+        spared, as with a single writer, only copies stay together. All samples must be labelled.
         """
-        held = splits.hold_out(self.labels, share, seed, self.units)
+        if self.time is None:
+            held = splits.hold_out(self.labels, share, seed, self.units)
+        else:
+            held = splits.latest(self.labels, self.time, share, self.units)
         if held.any() or self.groups is None:
             return held
         return replace(self, groups=None).hold_out(share, seed)

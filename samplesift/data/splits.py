@@ -71,6 +71,21 @@ def hold_out(
     else:
         count = max(1, round(len(firsts) * share))
         held = np.isin(units, np.random.default_rng(seed).permutation(len(firsts))[:count])
+    return _sparing_each_class(labels, held)
+
+
+def latest(
+    labels: np.ndarray, time: np.ndarray, share: float, units: np.ndarray | None = None
+) -> np.ndarray:
+    """Mark about the last `share` of the samples. A unit counts from when it first appears."""
+    if units is not None:
+        first = np.full(units.max() + 1, np.inf)
+        np.minimum.at(first, units, time)
+        time = first[units]
+    return _sparing_each_class(labels, time > np.quantile(time, 1 - share))
+
+
+def _sparing_each_class(labels: np.ndarray, held: np.ndarray) -> np.ndarray:
     remaining = np.bincount(labels[~held], minlength=labels.max() + 1)
     return held & (remaining[labels] > 0)
 

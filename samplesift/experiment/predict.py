@@ -7,101 +7,101 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samplesift.data.dataset import Dataset
+from samplesift.data.samples import Features
 from samplesift.data.source import Block, Source
-from samplesift.data.tables.columns import TableLayout
-from samplesift.errors import InputError
 from samplesift.experiment.config.loading import reading_settings
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.config.sources import SourceSettings
 from samplesift.experiment.inputs.sources import Found, find_files, open_source
 from samplesift.experiment.stages.extract.features import features_of
 from samplesift.kernels import threads
-from samplesift.models.ranking import Ranking
 from samplesift.progress import log, track
-from samplesift.recipes.model_file import Model
-from samplesift.selection.confidence import confidence
+from samplesift.recipes.inputs import InputDescription, joined
+from samplesift.recipes.model_file import read_model
+from samplesift.recipes.predictor import Predictor, mark_unreadable
+
+_BLOCKS_AT_ONCE = 16
+_MOST_FOR_DRIFT = 20_000
 
 
 class Predictions(NamedTuple):
+    """The table that `predict` prints."""
+
     columns: list[str]
     rows: Iterator[tuple[Any, ...]]
+
+
+class NewSamples(NamedTuple):
+    """A block of samples to be recognised."""
+
+    sources: Iterator[str]
+    features: Features
 
 
 def predict(
     model_path: Path, inputs: Sequence[str], alternatives: int = 2, changes: Sequence[str] = ()
 ) -> Predictions:
     """Everything is recognised before any row is given, so a fault leaves no partial output."""
-    model = Model.load(model_path)
-    top = min(1 + alternatives, len(model.labels))
-    reading = {"ink": model.reading.ink} | reading_settings(changes)
-    settings = [SourceSettings(path=path, **reading) for path in inputs]
-    sources = list(_open(settings, model.reading.columns))
-    results = [_recognise(source, settings[0], model, max(top, 2)) for source in sources]
-    columns = ["source", "label", "confidence", "probability", "decision"]
+    predictor = read_model(model_path)
+    decided, watched, blanks = [], [], 0
+    for sources, features in read_new_samples(predictor, inputs, changes):
+        blank = predictor.inputs.is_blank(features)
+        columns = predictor.decide(predictor.samples(features), alternatives)
+        decided.append((sources, mark_unreadable(columns, blank)))
+        blanks += blank.sum()
+        if predictor.profile:
+            watched.append(features.fine[:: len(features.fine) // _MOST_FOR_DRIFT + 1])
+    if blanks:
+        log.warning(f"{blanks:,} image(s) are blank or unreadable; their decision is 'unreadable'.")
+    if watched and (
+        notice := predictor.drift_notice(predictor.samples(Features(np.concatenate(watched))))
+    ):
+        log.warning(notice)
     rows = (
         row
-        for source, blocks in zip(sources, results, strict=True)
-        for span, ranking, blank in blocks
-        for row in _rows(source.catalogue.sources(span), ranking, blank, model, top)
+        for sources, columns in decided
+        for row in zip(sources, *(cells.tolist() for cells in columns.values()), strict=True)
     )
-    return Predictions(columns + [f"candidate_{place}" for place in range(2, top + 1)], rows)
+    return Predictions(["source", *decided[0][1]], rows)
 
 
-def _open(inputs: list[SourceSettings], columns: list[str] | None) -> Iterator[Source]:
+def read_new_samples(
+    predictor: Predictor, paths: Sequence[str], changes: Sequence[str] = ()
+) -> Iterator[NewSamples]:
+    """Read samples as the model's training samples were, but for the `changes` of `--set`."""
+    inputs = predictor.inputs
+    reading = {"ink": inputs.ink} | reading_settings(changes)
+    settings = [SourceSettings(path=path, **reading) for path in paths]
+    for source in list(_open(settings, inputs)):
+        for notice in source.notices:
+            log.warning(notice)
+        yield from _in_batches(source, settings[0], inputs)
+
+
+def _open(settings: list[SourceSettings], inputs: InputDescription) -> Iterator[Source]:
     """Neighbouring inputs of images, such as those of `*.png`, are read as one source."""
-    layout = TableLayout.of_numbers(columns) if columns else None
     here = Config()  # paths start from the working folder
-    found = [(find_files(settings, here), settings) for settings in inputs]
+    found = [(find_files(each, here), each) for each in settings]
     for are_images, group in groupby(found, lambda pair: pair[0].kind == "images"):
         members = list(group)
         if are_images:
             files = [file for each, _ in members for file in each.files]
             others = [file for each, _ in members for file in each.passed_over]
             members = [(Found("images", files, passed_over=others), members[0][1])]
-        yield from (open_source(each, settings, False, layout) for each, settings in members)
+        yield from (open_source(each, own, False, inputs.layout) for each, own in members)
 
 
-def _recognise(
-    source: Source, settings: SourceSettings, model: Model, top: int
-) -> list[tuple[slice, Ranking, np.ndarray]]:
-    def work(block: Block) -> tuple[slice, Ranking, np.ndarray]:
-        features, blank = features_of(block.load(), block.rows, source, settings, model.extractor)
-        if (width := features.fine.shape[1]) != model.features:
-            raise InputError(
-                f"{next(source.catalogue.sources(block.rows))}: has {width} features; the model "
-                f"takes {model.features}. To pass over a column, add --set ignore=COLUMN."
-            )
-        with np.errstate(all="ignore"):
-            ranking = model.recogniser.rank(Dataset.of(features, np.zeros(len(blank), int)), top)
-        if not np.isfinite(ranking.distances).all():
-            raise InputError(
-                f"{next(source.catalogue.sources(block.rows))}: its distances overflow. The model "
-                "is damaged, or was trained on features of quite another scale. Train it again."
-            )
-        return block.rows, ranking, blank
+def _in_batches(
+    source: Source, settings: SourceSettings, inputs: InputDescription
+) -> Iterator[NewSamples]:
+    """Several blocks at a time, which are enough to keep every thread busy when recognising."""
+
+    def extract(block: Block) -> Features:
+        return features_of(block.load(), block.rows, source, settings, inputs)[0]
 
     blocks = source.blocks()
-    results = list(track(threads.imap(work, blocks), "Recognising", len(blocks)))
-    if skipped := sum(blank.sum() for _, _, blank in results):
-        log.warning(
-            f"{skipped:,} image(s) are blank or unreadable; their decision is 'unreadable'."
-        )
-    return results
-
-
-def _rows(
-    names: Iterator[str], ranking: Ranking, blank: np.ndarray, model: Model, top: int
-) -> Iterator[tuple[Any, ...]]:
-    sure = confidence(ranking)
-    probabilities = decisions = [None] * len(sure)
-    if calibration := model.calibration:
-        probabilities = calibration.probability(sure).round(6).tolist()
-        decisions = np.where(calibration.accepts(sure), "accept", "reject").tolist()
-    labels = model.labels[ranking.classes[:, :top]].tolist()
-    shown = sure.astype(float).round(6).tolist()
-    for i, name in enumerate(names):
-        if blank[i]:
-            yield name, None, None, None, "unreadable", *[None] * (top - 1)
-        else:
-            yield name, labels[i][0], shown[i], probabilities[i], decisions[i], *labels[i][1:]
+    batches = threads.blocks(len(blocks), _BLOCKS_AT_ONCE)
+    for batch in track(batches, "Recognising", len(batches)):
+        own = blocks[batch]
+        sources = source.catalogue.sources(slice(own[0].rows.start, own[-1].rows.stop))
+        yield NewSamples(sources, joined(threads.each(extract, own)))

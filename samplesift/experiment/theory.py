@@ -1,16 +1,14 @@
 """The 1998 paper's closed forms beside their simulation, as a table and as its figure 1."""
 
-from contextlib import suppress
-from io import StringIO
+from io import BytesIO, StringIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-from PIL import Image, PngImagePlugin
 
 from samplesift.errors import InputError
+from samplesift.experiment.engine.run_folder import check_own, write_own
 from samplesift.experiment.report.figures import figure
-from samplesift.experiment.report.output import Table, atomic, stream_csv
+from samplesift.experiment.report.output import Table, stream_csv
 from samplesift.progress import track
 from samplesift.selection import theory
 
@@ -19,10 +17,9 @@ TRIALS = 20_000
 POINTS = np.linspace(0, 1.5, 11)
 
 _COLUMNS = ["measure", "samples", "x", "true_confidence", "formula", "simulated", "standard_error"]
-_MARK = "samplesift theory"
 _LABELS = {"c1": "E[c1] = E[-d1]", "c2": "E[c2] = E[d2 - d1]", "c3": "E[c3] = E[1 - d1/d2]"}
 
-Simulations = dict[int, dict[str, theory.Estimate]]  # by size, then by measure
+Simulations = dict[int, dict[str, theory.SimulatedMean]]  # by size, then by measure
 
 
 def run_theory(out: Path, seed: int) -> Table:
@@ -31,10 +28,7 @@ def run_theory(out: Path, seed: int) -> Table:
         raise InputError(f"The seed cannot be negative, but is {seed}.")
     table, plot = out / "theory.csv", out / "theory.png"
     for path in (table, plot):
-        if path.exists() and not _is_ours(path):
-            raise InputError(
-                f"{path}: not written by samplesift. Move it, or choose another folder."
-            )
+        check_own(path)
     rng = np.random.default_rng(seed)
     simulations = {
         size: theory.simulate(POINTS, size, TRIALS, rng)
@@ -49,14 +43,6 @@ def run_theory(out: Path, seed: int) -> Table:
             f"{out}: cannot be written ({error.strerror}). Choose another folder."
         ) from error
     return _summary(simulations)
-
-
-def _is_ours(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as file:
-        if path.suffix == ".csv":
-            return file.readline(200).strip() == ",".join(_COLUMNS).encode()
-        return Image.open(file).info.get("Software") == _MARK
-    return False
 
 
 def _confidence(x: np.ndarray) -> np.ndarray:
@@ -77,23 +63,17 @@ def _write_table(path: Path, simulations: Simulations) -> None:
         )
     )
     stream_csv(text := StringIO(), _COLUMNS, rows)
-    with atomic(path) as file:
-        file.write(text.getvalue().encode())
+    write_own(path, text.getvalue().encode())
 
 
 def _write_plot(path: Path, simulations: Simulations) -> None:
-    with TemporaryDirectory() as scratch:
-        draft = Path(scratch, path.name)
-        _draw(draft, simulations)
-        mark = PngImagePlugin.PngInfo()
-        mark.add_text("Software", _MARK)
-        with Image.open(draft) as image, atomic(path) as file:
-            image.save(file, "PNG", pnginfo=mark)
+    _draw(picture := BytesIO(), simulations)
+    write_own(path, picture.getvalue())
 
 
-def _draw(path: Path, simulations: Simulations) -> None:
+def _draw(file: BytesIO, simulations: Simulations) -> None:
     x = np.linspace(POINTS[0], POINTS[-1], 200)
-    with figure(path, 11, 3.8) as drawn:
+    with figure(file, 11, 3.8) as drawn:
         panels = dict(zip(_LABELS, drawn.subplots(1, len(_LABELS)), strict=True))
         for name, axes in panels.items():
             for (size, estimates), marker in zip(simulations.items(), "ox", strict=True):

@@ -22,6 +22,8 @@ NORMALISATIONS = {
 
 @dataclass(frozen=True)
 class Extractor:
+    """The featuriser of images. It has settings, and nothing to learn."""
+
     kind: str
     normalisation: str
     grid: int = 8
@@ -34,10 +36,9 @@ class Extractor:
             raise InputError(f"`grid` must be from 1 to {CELLS}, not {self.grid}.")
 
     @property
-    def sizes(self) -> dict[str, int]:
-        """The number of fine features, where the extractor fixes it."""
-        known = {"directional": FINE, "gradient": 8 * self.grid**2}
-        return {"features": known[self.kind]} if self.kind in known else {}
+    def width(self) -> int:
+        """The number of fine features that an image gets."""
+        return FINE if self.kind == "directional" else 8 * self.grid**2
 
     def __call__(self, samples: Samples) -> Features:
         """A blank image gives a row of zeros, and no other image does."""

@@ -12,16 +12,24 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import config, types
-from numba.core import cgutils, codegen
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-_FEATURES = set(
-    (codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(
-        ","
-    )
-)
+
+def _processor_features() -> set[str]:
+    """What numba compiles for: this processor, unless NUMBA_CPU_FEATURES says otherwise."""
+    if config.CPU_FEATURES is not None:
+        return set(config.CPU_FEATURES.split(","))
+    try:
+        features = binding.get_host_cpu_features().flatten().split(",")
+    except RuntimeError:  # LLVM cannot tell
+        return set()
+    return {feature for feature in features if config.ENABLE_AVX or "avx" not in feature}
+
+
+_FEATURES = _processor_features()
 REGISTER_FLOATS = 16 if "+avx512f" in _FEATURES else 8
 """How many float32 fill a register: kernels that keep many sums at once size them by it."""
 

@@ -1,6 +1,6 @@
 """The contract of every kind of model: a learner fits a data set, and its model ranks classes."""
 
-from typing import ClassVar, Protocol, runtime_checkable
+from typing import Any, ClassVar, Protocol, Self, runtime_checkable
 
 import numpy as np
 
@@ -40,8 +40,8 @@ class Learner(Section):
     """The class of its models, if they can be stored."""
     needs_one_scale: ClassVar[bool] = True
     """Whether a table's columns are standardised for it. Trees take them as they are."""
-    is_random: ClassVar[bool] = True
-    """Whether the seed can change its model."""
+    splits_its_samples: ClassVar[bool] = True
+    """Whether `fit` holds samples out, and so has to know their copies."""
     takes_weights: ClassVar[bool] = False
     takes_distortions: ClassVar[bool] = False
     takes_given_samples: ClassVar[bool] = False
@@ -58,3 +58,7 @@ class Learner(Section):
         Callers use `Classifier.fit`, which sees to that.
         """
         raise NotImplementedError
+
+    def as_fitted(self, model: Any) -> Self:
+        """This learner with whatever it tuned for `model` fixed, so that further models match."""
+        return self

@@ -1,7 +1,7 @@
 """Training MQDF: the projection, the classes' Gaussians, and then attention to boundary samples."""
 
 from dataclasses import replace
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
@@ -71,6 +71,9 @@ class MQDFLearner(Learner):
             margins, _ = _margins(gaussians, projected)
             gaussians = _move_means(fit(_boundary_weights(margins)), projected, margins)
         return MQDF(projection, gaussians, np.array(float(minor)))
+
+    def as_fitted(self, model: MQDF) -> Self:
+        return self.model_copy(update={"minor_variance": float(model.minor_variance)})
 
 
 def _fit_projection(training: Dataset, dimensions: int) -> tuple[Projection, np.ndarray]:

@@ -80,7 +80,7 @@ class NeighbourLearner(Learner):
     kind: str = "nearest-neighbor"
 
     stored_as: ClassVar = Neighbours
-    is_random: ClassVar = False
+    splits_its_samples: ClassVar = False
 
     def fit(self, training: Dataset, seed: int) -> Neighbours:
         order = np.argsort(training.rows)

@@ -26,7 +26,7 @@ class RefinedLearner(TemplateLearner):
 
     kind: str = "refined"
 
-    is_random: ClassVar = True
+    splits_its_samples: ClassVar = True
 
     def fit(self, training: Dataset, seed: int) -> Templates:
         """Find on held-out writers how many epochs help, then train that long on everything."""

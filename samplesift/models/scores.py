@@ -1,6 +1,7 @@
-"""How well a classifier did, by measures that see a rare class."""
+"""How well a classifier did, by measures that see a rare class, and how surely."""
 
 import numpy as np
+from scipy.special import betaincinv, ndtri, stdtrit
 
 
 def recalls(labels: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
@@ -15,3 +16,25 @@ def balanced_accuracy(labels: np.ndarray, predicted: np.ndarray) -> float:
     """The mean recall. Samples of classes that training lacks count as one class, all missed."""
     shifted = labels + 1
     return float(np.nanmean(recalls(shifted, predicted + 1, int(shifted.max()) + 1)))
+
+
+def design_effect(wrong: np.ndarray, units: np.ndarray | None) -> float:
+    """How many samples are worth one independent sample, given how errors cluster in `units`."""
+    rate = wrong.mean()
+    if units is None or not 0 < rate < 1 or (count := np.count_nonzero(np.bincount(units))) < 2:
+        return 1.0
+    clustered = np.square(np.bincount(units, wrong - rate)).sum() * count / (count - 1)
+    return max(1.0, float(clustered / (len(wrong) * rate * (1 - rate))))
+
+
+def upper_limit(rate: float, size: float, risk: float) -> float:
+    """Clopper and Pearson's limit for a rate that `size` independent samples showed."""
+    return 1.0 if rate == 1 else float(betaincinv(rate * size + 1, (1 - rate) * size, 1 - risk))
+
+
+def accuracy_interval(wrong: np.ndarray, units: np.ndarray | None) -> tuple[float, float]:
+    """A 95 % interval that allows for clustered errors and few units (Korn and Graubard 1998)."""
+    size, error = len(wrong) / design_effect(wrong, units), float(wrong.mean())
+    if units is not None and (count := np.count_nonzero(np.bincount(units))) > 1:
+        size *= (ndtri(0.975) / stdtrit(count - 1, 0.975)) ** 2
+    return 1 - upper_limit(error, size, 0.025), upper_limit(1 - error, size, 0.025)

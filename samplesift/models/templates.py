@@ -63,7 +63,7 @@ class TemplateLearner(Learner):
     """The fine distance."""
 
     stored_as: ClassVar = Templates
-    is_random: ClassVar = False
+    splits_its_samples: ClassVar[bool] = False
 
     def fit(self, training: Dataset, seed: int) -> Templates:
         fine, coarse = training.features

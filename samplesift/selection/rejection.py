@@ -3,10 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv, expit
 
-REJECT_RATES = (0, 0.005, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8)
-"""Where thresholds are tried. Each takes an equal share of the risk, so there are few."""
+from samplesift.data.dataset import Dataset
+from samplesift.models.scores import design_effect, upper_limit
+
+_STEP = 0.005  # of the samples, between one threshold and the next
+_OTHER_STARTS = (0.1, 0.45, 1.0)
+_SHARE_OF_RISK = 0.1  # for each of those
+_FEW_GROUPS = 80
 
 
 def error_curve(confidence: np.ndarray, wrong: np.ndarray) -> np.ndarray:
@@ -33,54 +37,69 @@ class Threshold(NamedTuple):
 
 
 def choose_threshold(
-    confidence: np.ndarray,
-    wrong: np.ndarray,
-    writers: np.ndarray | None,
-    target: float,
-    risk: float,
+    confidence: np.ndarray, wrong: np.ndarray, samples: Dataset, target: float, risk: float
 ) -> Threshold:
-    """The lowest threshold whose bound meets the target or, if none does, that of the least bound.
+    """The lowest threshold whose error is shown to stay under `target`.
 
-    The samples must be new to the classifier. Then all bounds hold at once, but for `risk`.
+    Thresholds are tested from strict to lax until one fails, which spends the risk only once
+    (fixed-sequence testing). A test needs samples to pass, so most of the risk goes to a sequence
+    that starts where there are enough, and the rest to sequences that start elsewhere.
+
+    Parameters
+    ----------
+    confidence, wrong : ndarray
+        Of samples that were new to the model. One that is rejected anyway has confidence -inf.
+    samples : Dataset
+        Those samples, for their groups and copies.
+    target, risk : float
+        The error among accepted samples, and the allowed chance that it is exceeded.
+
+    Returns
+    -------
+    Threshold
+        If none meets the target, the one with the least bound.
     """
-    ordered, tried = np.sort(confidence), []
-    for rate in REJECT_RATES:
-        level = float(ordered[int(rate * len(ordered))]) if rate else 0.0
-        accepted = confidence >= level
-        groups = None if writers is None else writers[accepted]
-        bound = error_bound(wrong[accepted], groups, risk / len(REJECT_RATES))
-        tried.append(
-            Threshold(level, float(1 - accepted.mean()), float(wrong[accepted].mean()), bound)
+    if samples.copies is not None:  # a copy is no further evidence
+        distinct = np.unique(samples.copies, return_index=True)[1]
+        confidence, wrong, samples = confidence[distinct], wrong[distinct], samples.take(distinct)
+    groups = samples.groups
+    least_effect = _least_design_effect(wrong, groups, target)
+    levels = np.sort(confidence)[::-1].clip(min=0)
+
+    def test(share: float, own_risk: float) -> Threshold:
+        level = float(levels[int(share * len(levels))]) if share < 1 else 0.0
+        if not (accepted := confidence >= level).any():
+            return Threshold(level, 1.0, 0.0, 1.0)
+        seen = design_effect(wrong[accepted], None if groups is None else groups[accepted])
+        error, size = float(wrong[accepted].mean()), accepted.sum() / max(seen, least_effect)
+        return Threshold(
+            level, float(1 - accepted.mean()), error, upper_limit(error, size, own_risk)
         )
-    return next((t for t in tried if t.bound <= target), min(tried, key=lambda t: t.bound))
+
+    main_start = float(np.clip(10 * least_effect / (target * len(wrong)), 0.25, 0.7))
+    starts = [(start, _SHARE_OF_RISK) for start in _OTHER_STARTS]
+    starts.append((main_start, 1 - _SHARE_OF_RISK * len(_OTHER_STARTS)))
+    tried = []
+    for start, share_of_risk in starts:
+        for share in [*np.arange(start, 1, _STEP), 1]:
+            tried.append(test(share, share_of_risk * risk))
+            if tried[-1].bound > target:
+                break
+    if passed := [threshold for threshold in tried if threshold.bound <= target]:
+        return min(passed, key=lambda threshold: (threshold.confidence, threshold.bound))
+    return min(tried, key=lambda threshold: threshold.bound)
 
 
-def error_bound(wrong: np.ndarray, writers: np.ndarray | None, risk: float) -> float:
-    """Clopper and Pearson's upper limit. Errors that cluster by writer shrink the sample."""
-    errors, size = float(wrong.sum()), len(wrong)
-    if errors == size:
+def _least_design_effect(wrong: np.ndarray, groups: np.ndarray | None, target: float) -> float:
+    """How clustered the errors are taken to be, however even the accepted ones look.
+
+    A few writers may all happen to be tidy. So writers' error rates are taken to vary by at least
+    their mean, and by more the fewer writers there are to show otherwise.
+    """
+    if groups is None:
         return 1.0
-    design_effect = 1.0
-    if errors and writers is not None and (groups := len(np.unique(writers))) > 1:
-        excess = np.bincount(writers, wrong - errors / size)
-        clustered = np.square(excess).sum() * groups / (groups - 1)
-        design_effect = max(1.0, clustered / (errors * (1 - errors / size)))
-    return float(betaincinv(errors / design_effect + 1, (size - errors) / design_effect, 1 - risk))
-
-
-def fit_probability(confidence: np.ndarray, wrong: np.ndarray) -> tuple[float, float]:
-    """Slope and intercept of Platt's logistic map from confidence to the chance of being right."""
-    from scipy.optimize import minimize
-
-    right, errors = np.count_nonzero(~wrong), np.count_nonzero(wrong)
-    targets = np.where(wrong, 1 / (errors + 2), (right + 1) / (right + 2))
-    inputs = np.column_stack([confidence, np.ones(len(confidence))])
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = inputs @ weights
-        return (np.logaddexp(0, logits) - targets * logits).sum(), (
-            expit(logits) - targets
-        ) @ inputs
-
-    slope, intercept = minimize(loss, [0, 0], jac=True, bounds=[(0, None), (None, None)]).x
-    return float(slope), float(intercept)
+    sizes = np.unique(groups, return_counts=True)[1]
+    companions = np.square(sizes).sum() / sizes.sum() - 1
+    squared_variation = 1 + _FEW_GROUPS / len(sizes)
+    assumed = 1 + companions * min(squared_variation * target, 1)
+    return max(float(assumed), design_effect(wrong, groups))

@@ -13,7 +13,7 @@ from samplesift.selection.confidence import MEASURES
 CLASS_MEANS = (-1.0, 1.0)
 
 
-class Estimate(NamedTuple):
+class SimulatedMean(NamedTuple):
     mean: np.ndarray
     standard_error: np.ndarray
 
@@ -45,7 +45,7 @@ def expected(x: np.ndarray, samples: int) -> dict[str, np.ndarray]:
 
 def simulate(
     x: np.ndarray, samples: int, trials: int, rng: np.random.Generator
-) -> dict[str, Estimate]:
+) -> dict[str, SimulatedMean]:
     """Each measure at each x, averaged over `trials` fresh training sets of `samples` points."""
     distances = np.array(
         [
@@ -56,7 +56,7 @@ def simulate(
     nearest, runner_up = distances.min(axis=1), distances.max(axis=1)
     values = {name: measure(nearest, runner_up) for name, measure in MEASURES.items()}
     return {
-        name: Estimate(value.mean(axis=0), value.std(axis=0, ddof=1) / np.sqrt(trials))
+        name: SimulatedMean(value.mean(axis=0), value.std(axis=0, ddof=1) / np.sqrt(trials))
         for name, value in values.items()
     }
 

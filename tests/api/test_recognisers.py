@@ -58,7 +58,7 @@ def test_python_and_the_command_line_agree(project):
     assert np.array_equal(features[:, 100:], np.load(project.out / "extract/train/fine.npy"))
     model = TemplateClassifier().fit(features, np.array(NAMES)[order])
     assert np.array_equal(
-        model.recogniser_.model.means, np.load(project.out / "train/model.npz")["model.means"]
+        model.classifier_.model.means, np.load(project.out / "train/model.npz")["model.means"]
     )
 
 

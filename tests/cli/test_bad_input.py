@@ -50,7 +50,7 @@ def resaved_image():
         (broken_image, "scans/啊/w1.png: cannot be read"),
         (blank_image, "scans/啊/w1.png: is blank"),
         (copied_image, "scans/啊/w10.png is also the training sample scans/啊/w1.png"),
-        (resaved_image, "exactly the features of a training sample"),
+        (resaved_image, "are copies of a training sample"),
     ],
 )
 def test_a_fault_is_named_and_earlier_results_stay(project, spoil, message):
@@ -94,7 +94,7 @@ def test_a_newer_format_is_refused(project):
     )
     assert "has format 99" in project.call("predict", "new.npz", "test.npz", code=2).stderr
     manifest = project.out / "extract/manifest.json"
-    manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 99'))
+    manifest.write_text(manifest.read_text().replace('"format": 2', '"format": 99'))
     assert "Upgrade" in project.refusal("train")
 
 

@@ -7,6 +7,7 @@ from io import BytesIO
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from fontTools.ttLib import TTFont
 
@@ -23,7 +24,7 @@ def test_verify_names_the_figure_and_the_setting_that_changed(project):
     project.run("train", "--out", "other", "--set", "model.kind=nearest-neighbor")
     said = project.call("verify", "out", "other", code=1).stdout
     assert "train.test_accuracy: " in said
-    assert "setting model.kind: templates -> nearest-neighbor" in said
+    assert "setting model.kind: absent -> nearest-neighbor" in said
 
 
 def test_recorded_figures_pass_until_an_input_changes_them(project):
@@ -83,13 +84,22 @@ def test_labels_stay_text_in_latex_and_markdown():
     table = Table("", ["a"], [[r"\input{x}_5% | <b>"]])
     assert r"\textbackslash{}input\{x\}\_5\%" in table.as_latex()
     assert r"\| \<b\>" in table.as_markdown()
+    assert r"\~\~a\~\~\\r" in Table("", ["a"], [["~~a~~\r"]]).as_markdown()
+
+
+def test_a_carriage_return_in_a_label_stays_text(project):
+    vectors, labels = blobs(classes=2)
+    np.savez("x.npz", X=vectors, y=np.array(["a\rb", "c"])[labels])
+    assert "\r" not in project.call("train", "x.npz").stdout
+    printed = project.call("predict", "runs/x/train/model.npz", "x.npz").stdout_bytes
+    assert set(pd.read_csv(BytesIO(printed)).label) == {"a\rb", "c"}
 
 
 def test_a_sweep_computes_shared_stages_once_and_tabulates_every_variant(project):
     sweep = {"model.kind": ["templates", "refined"], "seed": [0, 1]}
     project.use_blobs(sweep=sweep).run()
     stages = sorted(path.name.split("-")[0] for path in Path("out/variants").iterdir())
-    assert stages == ["extract", "train", "train", "train"]  # plain templates use no seed
+    assert stages == ["extract", *["train"] * 4]
     rows = project.table("sweep/table.csv")
     assert [(row["model.kind"], row["seed"]) for row in rows] == [
         (k, s) for k in sweep["model.kind"] for s in "01"

@@ -13,7 +13,8 @@ import pytest
 
 import samplesift
 from samplesift.experiment.engine import fingerprints
-from samplesift.experiment.stages.train import recognition
+from samplesift.experiment.stages.extract import features
+from samplesift.models.classifier import Classifier
 from tests.made import blobs
 
 posix = pytest.mark.skipif(sys.platform != "linux", reason="needs POSIX signals and limits")
@@ -34,13 +35,51 @@ def test_only_what_has_changed_is_redone(project, monkeypatch):
     os.utime("test.npz", ns=(before.st_atime_ns, before.st_mtime_ns))  # same size, same time
     assert redone(project.run()) == ["extract", "train", "audit"]
 
-    monkeypatch.setitem(fingerprints.versions(), "code", "edited")
-    assert redone(project.run()) == ["extract", "train", "audit"]
+    for library, stages in {"matplotlib": [], "scikit-learn": ["train", "audit"]}.items():
+        monkeypatch.setitem(fingerprints.versions(), library, "upgraded")
+        assert redone(project.run()) == stages
+    for module, stages in {
+        "cli/demo.py": [],
+        "experiment/stages/audit/stage.py": ["audit"],
+        "data/arrays.py": ["extract", "train", "audit"],
+    }.items():
+        assert module in fingerprints.source_digests()
+        monkeypatch.setitem(fingerprints.source_digests(), module, "edited")
+        assert redone(project.run()) == stages
+
+
+def test_a_result_belongs_to_the_bytes_that_were_read(project, monkeypatch):
+    project.use_blobs()
+    original, extract = Path("train.npz").read_bytes(), features.extract_split
+
+    def overwritten_and_restored(*args):
+        Path("train.npz").write_bytes(b"other bytes")
+        Path("train.npz").write_bytes(original)
+        return extract(*args)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(features, "extract_split", overwritten_and_restored)
+        assert "train.npz: was written to while" in project.refusal("train")
+    assert redone(project.run("train")) == ["extract", "train"]
+
+
+def test_partial_results_go_once_the_broken_table_is_restored(project):
+    for seed, name in enumerate("ab"):
+        vectors, labels = blobs(seed=seed)
+        np.savetxt(f"{name}.csv", np.column_stack([vectors, labels == 0]), "%g", ",")
+    project.configure(datasets=["a.csv", "b.csv"], methods="adaboost", cv={"folds": 2}).run("sbal")
+    Path("b.csv").rename("whole.csv")
+    Path("b.csv").write_text("broken")
+    project.run("sbal", code=2)
+    assert Path("out/sbal.partial").exists()
+    Path("whole.csv").replace("b.csv")
+    project.run("sbal")
+    assert not Path("out/sbal.partial").exists() and project.call("verify", "out", "out")
 
 
 def test_moving_an_image_to_another_class_is_a_change(project):
     project.use_scans().run("extract")
-    Path("scans/啊/w1.png").replace("scans/啊/w01.png")
+    Path("scans/啊/w1.png").replace("scans/阿/w01.png")
     assert redone(project.run("extract")) == ["extract"]
 
 
@@ -104,20 +143,22 @@ def test_an_interrupted_selection_carries_on_from_its_last_step(project, monkeyp
     project.use_blobs(select={"methods": "b", "unit": 5, "steps": 6}).run(
         "select", "--out", "whole"
     )
-    fits, real = [], recognition.fit
+    fits, real = [], Classifier.fit
 
-    def fit(data, config, kept=None):
-        fits.append(kept)
-        if len(fits) == 5:
-            raise KeyboardInterrupt
-        return real(data, config, kept)
+    def fit(learner, training, seed=0):
+        fits.append(training)
+        if len(fits) == 4:
+            raise Crash
+        return real(learner, training, seed)
 
-    monkeypatch.setattr(recognition, "fit", fit)
-    project.run("select", code=130)
+    project.run("train")
+    monkeypatch.setattr(Classifier, "fit", fit)
+    with pytest.raises(Crash):
+        project.run("select")
     assert not Path("out/select").exists()
     os.truncate(next(project.out.glob(".samplesift/select/steps-*/*.npz")), 0)
     project.run("select")
-    assert len(fits) <= 1 + 6 + 2 + 1  # train, the steps, two lost ones and the chosen model
+    assert len(fits) <= 6 + 2 + 1  # the steps, two lost ones and the chosen model
     assert project.results() == project.results("whole")
 
 
@@ -131,7 +172,8 @@ def test_a_run_stopped_by_a_signal_ends_with_the_same_bytes(project, stop):
     while process.poll() is None and not list(project.out.glob(".samplesift/select/steps-*/*.npz")):
         time.sleep(0.005)
     process.send_signal(getattr(signal, stop))
-    assert "Traceback" not in process.communicate()[1] and process.returncode
+    assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == (130 if stop == "SIGINT" else -signal.SIGKILL)
     assert redone(project.run()) == ["select"]
     assert project.results() == project.results("whole")
 

@@ -39,7 +39,7 @@ def test_a_run_writes_the_fixed_files_and_columns(project):
 @pytest.mark.parametrize("data", ["use_scans", "use_blobs"])
 def test_every_kind_runs_every_stage_with_the_same_bytes_on_any_number_of_jobs(project, kind, data):
     stages = EVERY_STAGE | {"audit": {"judge": kind}}
-    getattr(project, data)(**stages, features={"kind": "gradient"}, model={"kind": kind})
+    getattr(project, data)(**stages, recipe="best", model={"kind": kind})
     project.run("run", "--jobs", 1)
     project.run("run", "--jobs", 2, "--out", "again")
     assert project.results() == project.results("again")

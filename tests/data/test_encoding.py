@@ -1,46 +1,68 @@
 import numpy as np
-import pandas as pd
-import pytest
 from numpy.testing import assert_array_equal
+from sklearn.metrics import roc_auc_score
 
+from samplesift.data.dataset import Dataset
+from samplesift.data.drift import ColumnProfile
+from samplesift.data.encoding import MAX_LEVELS, TableEncoder
 from samplesift.data.scaling import fit_scaler
-from samplesift.errors import InputError
-from samplesift.imbalance.old_encoding import MAX_LEVELS, Encoder
+
+NAN = np.nan
+
+
+def table(cells, *kinds, labels=None, **others):
+    cells = np.array(cells, float).reshape(-1, len(kinds))
+    labels = np.arange(len(cells)) % 2 if labels is None else labels
+    return Dataset.of(cells, labels, kind="table", column_kinds=kinds, **others)
 
 
 def test_gaps_get_the_training_median_and_a_flag():
-    encoder = Encoder(
-        np.array([[1, 5, np.nan], [2, 6, np.nan], [9, 7, np.nan], [np.nan, 7, np.nan]])
-    )
-    assert_array_equal(encoder(np.array([[np.nan, np.nan, 4]])), [[2, 7, 4, 1, 0]])
+    training = table([[1, 5, NAN], [2, 6, NAN], [9, 7, NAN], [NAN, 7, NAN]], *["number"] * 3)
+    encoder, _ = TableEncoder.fit(training, standardise=False)
+    assert_array_equal(encoder(np.array([[NAN, NAN, 4]])), [[2, 7, 4, 1, 0]])
 
 
 def test_categories_come_from_the_training_rows_alone():
-    table = pd.DataFrame({"colour": pd.Categorical(["red", "blue", "blue", None, "green"])})
-    assert_array_equal(
-        Encoder(table[:4])(table), [[0, 1, 0], [1, 0, 0], [1, 0, 0], [0, 0, 1], [0, 0, 0]]
+    colours = table([0, 1, 1, NAN, 2, -1], "category")
+    encoder, _ = TableEncoder.fit(colours.take(slice(4)), standardise=False)
+    expected = [[0, 0, 1], [1, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 0], [0, 0, 0]]
+    assert_array_equal(encoder(colours.features.fine), expected)
+
+
+def test_a_many_valued_column_keeps_its_signal_in_a_bounded_width(rng):
+    codes = rng.integers(200, size=4000)
+    data = table(codes, "category", labels=codes % 2)
+    vectors = TableEncoder.fit(data.take(slice(3000)), standardise=True)[0](
+        data.features.fine[3000:]
     )
+    assert vectors.shape[1] == MAX_LEVELS + 1
+    assert abs(roc_auc_score(data.labels[3000:], vectors[:, -1]) - 0.5) > 0.49
 
 
-def test_a_many_valued_column_is_capped():
-    table = pd.DataFrame({"word": [f"w{n}" for n in range(5000)]})
-    assert Encoder(table)(table).shape == (5000, MAX_LEVELS)
+def test_neither_a_rows_label_nor_its_copies_enters_its_rate(rng):
+    codes, labels = np.arange(1000).repeat(3), rng.integers(2, size=1000).repeat(3)
+    _, encoded = TableEncoder.fit(table(codes, "category", labels=labels, copies=codes), True)
+    assert abs(roc_auc_score(labels, encoded.features.fine[:, -1]) - 0.5) < 0.05
 
 
-def test_nullable_and_object_columns_of_numbers_are_numbers():
-    table = pd.DataFrame({"a": pd.array([1, None], "Int64"), "b": np.array([3, 4], object)})
-    assert_array_equal(Encoder(table)(table), [[1, 3, 0], [1, 4, 1]])
-
-
-@pytest.mark.parametrize(
-    ("column", "words"), [([1, np.inf], "infinity"), (pd.date_range("2020", periods=2), "times")]
-)
-def test_what_cannot_be_encoded_is_refused(column, words):
-    table = pd.DataFrame({"a": column})
-    with pytest.raises(InputError, match=words):
-        Encoder(table)(table)
+def test_a_date_gives_its_weekday_and_month():
+    days = np.array(["2024-01-01", "2024-01-08", "2024-03-05"], "datetime64[D]").astype(float)
+    encoder, encoded = TableEncoder.fit(table(days, "date"), standardise=False)
+    # The day, the hour, Monday, Tuesday, January, March.
+    assert_array_equal(encoded.features.fine[:, 1:], [[0, 1, 0, 1, 0]] * 2 + [[0, 0, 1, 0, 1]])
+    assert set(encoder.sources) == {0}
 
 
 def test_scaling_spares_flags_and_constants():
     x = np.array([[10.0, 0, 3], [30, 1, 3]])
     assert_array_equal(fit_scaler(x)(x), [[-1, 0, 0], [1, 1, 0]])
+
+
+def test_drift_is_seen_in_the_columns_that_have_it_and_not_by_chance(rng):
+    def rows(count, shift=0):
+        columns = rng.normal(shift, 1, count), rng.integers(20, size=count), rng.normal(size=count)
+        return table(np.column_stack(columns), "number", "category", "number")
+
+    profile = ColumnProfile.of(rows(2000))
+    assert not any(profile.drifted(rows(count)) for count in [1, 3, 10, 30, 100, 1000] * 20)
+    assert [*profile.drifted(rows(200, shift=1.5))] == [0]

@@ -57,6 +57,6 @@ def test_a_second_run_writes_the_same_table_and_plot(tmp_path, few_trials):
 @pytest.mark.parametrize("name", ["theory.csv", "theory.png"])
 def test_someone_elses_file_is_never_overwritten(tmp_path, name):
     (tmp_path / name).write_text("mine")
-    with pytest.raises(InputError, match="not written by samplesift"):
+    with pytest.raises(InputError, match="not as samplesift wrote it"):
         run_theory(tmp_path, seed=0)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

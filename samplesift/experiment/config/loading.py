@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from samplesift.errors import InputError
 from samplesift.experiment.config.schema import Config, expand_home
-from samplesift.experiment.config.sources import ReadingSettings
+from samplesift.experiment.config.sources import DataSettings, ReadingSettings, SourceSettings
 from samplesift.experiment.config.yaml_text import Document, Place
 from samplesift.experiment.stages.sbal.settings import DatasetSettings, TableSettings
 from samplesift.settings import explain
@@ -29,13 +29,15 @@ _PATH_KEYS = {
     "path",
     "labels",
     "exclude",
+    "fixes",
+    "unlabelled",
     "score",
     "train",
     "test",
     "data",
     "datasets",
 }
-_SWITCHES = ("select", "reject", "audit")
+_SWITCHES = ("select", "reject", "audit", "query")
 
 
 class Variant(NamedTuple):
@@ -48,27 +50,37 @@ def load_config(path: Path, changes: Sequence[str] = (), out: Path | None = None
     return _resolve(Document.read(path), path.parent, path.stem, changes, out)
 
 
-def table_config(table: Path, changes: Sequence[str] = (), out: Path | None = None) -> Config:
-    """The config that `samplesift sbal TABLE` stands for. The table's own keys need no prefix."""
-    document = Document("", str(table))
-    document.tree = {"datasets": [{"path": table.name}], "root": str(table.parent)}
-    own_keys = DatasetSettings.model_fields
-    changes = [f"datasets.0.{c}" if c.partition("=")[0] in own_keys else c for c in changes]
-    return _resolve(document, Path(), table.stem, changes, out)
+def bare_config(
+    path: Path, only: str | None, changes: Sequence[str] = (), out: Path | None = None
+) -> Config:
+    """The config that a data path stands for. The source's own keys need no prefix.
+
+    `only` is the stage that was asked for; None is `run`.
+    """
+    document, name = Document("", str(path)), path.resolve().stem
+    if only == "sbal":
+        document.tree = {"datasets": [{"path": path.name}], "root": str(path.parent)}
+        prefixes = dict.fromkeys(DatasetSettings.model_fields, "datasets.0.")
+    else:
+        stages = [only] if only else ["select", "reject", "audit"]
+        document.tree = {"data": {"train": {"path": str(path)}}, "recipe": "best"}
+        document.tree |= {stage: None for stage in stages if stage in _SWITCHES}
+        prefixes = dict.fromkeys(DataSettings.model_fields, "data.")
+        prefixes |= dict.fromkeys(SourceSettings.model_fields, "data.train.")
+    changes = [prefixes.get(str(_place(c.partition("=")[0])[0]), "") + c for c in changes]
+    return _resolve(document, Path(), name, changes, out)
 
 
-def table_config_text(config: Config) -> str:
-    """A table's config with its defaults spelt out, to be kept in its run folder."""
-    tree = config.model_dump(
-        mode="json", include={"seed", *TableSettings.model_fields}, exclude_none=True
-    )
+def config_text(config: Config) -> str:
+    """A bare path's config as YAML, to be kept in its run folder."""
+    if config.data:
+        tree = config.model_dump(mode="json", exclude_unset=True, exclude={"out", "root"})
+    else:  # short enough to spell out its defaults
+        shown = {"seed", *TableSettings.model_fields, *(["sweep"] if config.sweep else [])}
+        tree = config.model_dump(mode="json", include=shown, exclude_none=True)
     near = config.root.anchor == config.out.anchor  # no relative path leads to another drive
-    places = {
-        "out": ".",
-        "root": os.path.relpath(config.root, config.out) if near else str(config.root),
-    }
-    swept = {"sweep": config.sweep} if config.sweep else {}
-    return yaml.safe_dump(places | tree | swept, sort_keys=False, allow_unicode=True)
+    root = os.path.relpath(config.root, config.out) if near else str(config.root)
+    return yaml.safe_dump({"out": ".", "root": root} | tree, sort_keys=False, allow_unicode=True)
 
 
 def reading_settings(changes: Sequence[str]) -> dict[str, Any]:
@@ -158,6 +170,8 @@ def _assign(tree: Any, key: str, value: Any, origin: str) -> None:
             child = tree.get(part) if isinstance(tree, dict) else tree[part]
             if isinstance(child, str) and _is_path(place[: depth + 1]):
                 child = {"train" if part == "data" else "path": child}
+            elif isinstance(child, str) and part in ("model", "judge"):
+                child = {"kind": child}
             tree[part] = {} if child is None else child
             tree = tree[part]
         if isinstance(tree, dict) and isinstance(last, int):
@@ -169,7 +183,8 @@ def _assign(tree: Any, key: str, value: Any, origin: str) -> None:
 
 def _is_path(place: Place) -> bool:
     keys = [part for part in place if isinstance(part, str)]
-    return bool(keys) and keys[-1].rpartition(".")[2] in _PATH_KEYS and "names" not in keys
+    is_free_text = "names" in keys or "params" in keys
+    return bool(keys) and keys[-1].rpartition(".")[2] in _PATH_KEYS and not is_free_text
 
 
 def _from_working_folder(place: Place, value: Any) -> Any:

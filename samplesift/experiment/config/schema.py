@@ -2,20 +2,20 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, PrivateAttr
+from pydantic import Field, PrivateAttr, model_validator
 
+from samplesift.data.dataset import Dataset
 from samplesift.data.files import File, list_files
-from samplesift.experiment.config.recognition import (
-    AuditSettings,
-    RejectSettings,
-    SelectSettings,
-)
 from samplesift.experiment.config.sources import DataSettings, FeatureSettings
+from samplesift.experiment.stages.audit.settings import AuditSettings
+from samplesift.experiment.stages.reject.settings import RejectSettings
 from samplesift.experiment.stages.sbal.settings import TableSettings
-from samplesift.recipes.kinds import AnyLearner, make_learner
-from samplesift.settings import OneOrMore
+from samplesift.experiment.stages.select.settings import SelectSettings
+from samplesift.models.learner import Learner
+from samplesift.recipes.kinds import AnyLearner, make_learner, suited_learner
+from samplesift.settings import AnyCase, OneOrMore
 
 
 def expand_home(path: str | Path) -> Path:
@@ -39,10 +39,14 @@ class Config(TableSettings):
     """Seeds everything random."""
     data: DataSettings | None = None
     """The samples."""
+    recipe: Annotated[Literal["paper", "best"], AnyCase] = "paper"
+    """The defaults of `features` and `model` for images and vectors: the 2007 `paper`'s, or the
+    `best`, which a bare data path gets: gradient features and `mqdf`."""
     features: FeatureSettings = Field(default_factory=FeatureSettings)
-    """The features."""
-    model: AnyLearner = Field(default_factory=lambda: make_learner("templates"))
-    """The recogniser."""
+    """The features of images."""
+    model: AnyLearner | None = None
+    """The model: a [kind](#model) with its settings, or your own `estimator`. By default a table
+    gets `boosted-trees`, and other data what `recipe` says."""
     select: SelectSettings = Field(default_factory=SelectSettings)
     """`run` selects samples if this key is there, even empty."""
     reject: RejectSettings = Field(default_factory=RejectSettings)
@@ -54,6 +58,30 @@ class Config(TableSettings):
     combination is run."""
 
     _listings: dict[str, list[File]] = PrivateAttr(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_the_recipe(cls, given: Any) -> Any:
+        """`recipe: best` decides the kind of features before their other settings are checked."""
+        features = given.get("features") if isinstance(given, dict) else None
+        if isinstance(features, dict) and str(given.get("recipe")).lower() == "best":
+            return given | {"features": {"kind": "gradient"} | features}
+        return given
+
+    @property
+    def image_features(self) -> FeatureSettings:
+        """`features`, or the recipe's."""
+        if self.recipe == "best" and "features" not in self.model_fields_set:
+            return FeatureSettings(kind="gradient")
+        return self.features
+
+    def learner_for(self, data: Dataset) -> Learner:
+        """`model`, or the default for such data."""
+        if self.model is not None:
+            return self.model
+        if self.recipe == "paper" and data.kind != "table":
+            return make_learner("templates")
+        return suited_learner(data)
 
     def files_at(self, path: str) -> list[File]:
         """An input's files, listed once: a run reads the very files that it has digested."""
@@ -68,7 +96,8 @@ class Config(TableSettings):
     @property
     def stages(self) -> list[str]:
         """The stages that this config describes."""
-        optional = [name for name in ("select", "reject", "audit") if name in self.model_fields_set]
-        return (["extract", "train", *optional] if self.data else []) + ["sbal"] * bool(
-            self.datasets
-        )
+        stages = []
+        if self.data:
+            optional = ("select", "reject", "audit")
+            stages = ["extract", "train", *(s for s in optional if s in self.model_fields_set)]
+        return [*stages, "sbal"] if self.datasets else stages

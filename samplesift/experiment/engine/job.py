@@ -45,7 +45,7 @@ class Job:
     upstream: Mapping[str, Path]
     """The finished folder of each prerequisite."""
     checkpoints: Checkpoints
-    spread: Callable[[list[Callable[[], Any]]], Iterator[Any]]
+    run_tasks: Callable[[list[Callable[[], Any]]], Iterator[Any]]
     """Runs picklable tasks through joblib, here or on a cluster, and yields results in order."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """What the manifest will record."""

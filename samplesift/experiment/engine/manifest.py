@@ -11,7 +11,7 @@ from samplesift.experiment.engine.fingerprints import file_digest
 from samplesift.experiment.report.output import Summary
 from samplesift.kernels import threads
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 SUMMARY = "summary.json"
 

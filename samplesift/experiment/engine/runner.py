@@ -6,23 +6,23 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from samplesift.errors import InputError
-from samplesift.experiment.config.loading import (
-    load_config,
-    table_config,
-    table_config_text,
-    variants,
-)
+from samplesift.experiment.config.loading import bare_config, config_text, load_config, variants
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.engine.finished import mark_latest, read_run
+from samplesift.experiment.engine.planning import (
+    PlannedStage,
+    Planner,
+    StageResult,
+    bring_up_to_date,
+)
 from samplesift.experiment.engine.run_folder import locked, write_own
 from samplesift.experiment.engine.stages import NEEDS, stage
-from samplesift.experiment.engine.steps import Outcome, Planner, Step, bring_up_to_date
-from samplesift.experiment.engine.workers import spread
+from samplesift.experiment.engine.workers import run_tasks
 from samplesift.progress import log, track
 
 
 class Run(NamedTuple):
-    outcomes: list[Outcome]
+    outcomes: list[StageResult]
     files: dict[str, Path]
     """What was written beside the stages' folders."""
 
@@ -30,17 +30,19 @@ class Run(NamedTuple):
 def run_file(
     path: Path, only: str | None, changes: Sequence[str], out: Path | None, force: bool
 ) -> Run:
-    """Run a config file or, for `sbal`, a bare table, whose config is then saved for next time."""
-    if only != "sbal" or path.suffix.lower() in (".yaml", ".yml"):
+    """Run a config file, or a bare data path, whose config is then saved for next time."""
+    if path.suffix.lower() in (".yaml", ".yml"):
         return run_config(load_config(path, changes, out), only, force)
-    config = table_config(path, changes, out)
-    run = run_config(config, only, force)
-    saved = write_own(config.out / "config.yaml", table_config_text(config), "# {}")
-    return run._replace(files=run.files | {"config": saved})
+    return run_config(bare_config(path, only, changes, out), only, force, bare=True)
 
 
-def run_config(config: Config, only: str | None = None, force: bool = False) -> Run:
-    """Bring one stage up to date or, by default, every stage and the report."""
+def run_config(
+    config: Config, only: str | None = None, force: bool = False, bare: bool = False
+) -> Run:
+    """Bring one stage up to date or, by default, every stage and the report.
+
+    The config of a `bare` data path always gets a report, and is saved beside it.
+    """
     planner = Planner(in_sweep=bool(config.sweep))
     plans = [
         (changes, planner.plan(varied, [only] if only else varied.stages))
@@ -53,58 +55,69 @@ def run_config(config: Config, only: str | None = None, force: bool = False) -> 
         if config.sweep:
             outcomes = [_run_sweep(config, plans, forced)]
         else:
-            outcomes = [bring_up_to_date(step, step.stage in forced) for step in plans[0][1]]
+            outcomes = [
+                bring_up_to_date(planned, planned.stage in forced) for planned in plans[0][1]
+            ]
         mark_latest(config.out, sweep=bool(config.sweep))
         for name, finished in read_run(config.out).items():
             if finished.stale:
                 log.warning(f"{name}: its results are now out of date; run it again.")
-        if only and not (config.out / "report.html").exists():
-            return Run(outcomes, {})
-        from samplesift.experiment.report.page import write_report
+        files = {}
+        if bare:
+            files["config"] = write_own(config.out / "config.yaml", config_text(config).encode())
+        if bare or not only or (config.out / "report.html").exists():
+            from samplesift.experiment.report.page import write_report
 
-        return Run(outcomes, {"report": write_report(config.out)})
+            files["report"] = write_report(config.out)
+        return Run(outcomes, files)
 
 
 def _run_sweep(
-    config: Config, plans: list[tuple[dict[str, Any], list[Step]]], forced: Sequence[str]
-) -> Outcome:
-    outcomes: dict[str, Outcome | str] = {}
+    config: Config, plans: list[tuple[dict[str, Any], list[PlannedStage]]], forced: Sequence[str]
+) -> StageResult:
+    outcomes: dict[str, StageResult | str] = {}
     for name in NEEDS:
-        distinct = {step.key: step for _, plan in plans for step in plan if step.stage == name}
+        distinct = {
+            planned.key: planned for _, plan in plans for planned in plan if planned.stage == name
+        }
         ready = [
-            step
-            for step in distinct.values()
-            if all(isinstance(outcomes.get(need.key), Outcome) for need in step.upstream)
+            planned
+            for planned in distinct.values()
+            if all(isinstance(outcomes.get(need.key), StageResult) for need in planned.upstream)
         ]
-        results = spread([partial(_attempt, step, name in forced) for step in ready])
+        results = run_tasks([partial(_attempt, planned, name in forced) for planned in ready])
         outcomes |= zip((s.key for s in ready), track(results, name, len(ready)), strict=True)
 
     rows = [_row(changes, plan, outcomes) for changes, plan in plans]
     if not any(row["figures"] for row in rows):
         raise InputError(rows[0]["failures"][0])
     # The table is a stage too, whose settings are what it tabulates.
-    return bring_up_to_date(Step("sweep", config, {"variants": rows}, {}, [], False), force=True)
+    return bring_up_to_date(
+        PlannedStage("sweep", config, {"variants": rows}, {}, [], False), force=True
+    )
 
 
-def _attempt(step: Step, force: bool) -> Outcome | str:
+def _attempt(planned: PlannedStage, force: bool) -> StageResult | str:
     """One variant's failure must not cost the others their results."""
     try:
-        return bring_up_to_date(step, force)
+        return bring_up_to_date(planned, force)
     except InputError as error:
         return str(error)
 
 
 def _row(
-    changes: dict[str, Any], plan: list[Step], outcomes: dict[str, Outcome | str]
+    changes: dict[str, Any], plan: list[PlannedStage], outcomes: dict[str, StageResult | str]
 ) -> dict[str, Any]:
     row: dict[str, Any] = {"settings": changes, "figures": {}, "folders": {}, "failures": []}
-    for step in plan:
-        outcome = outcomes.get(step.key)
+    for planned in plan:
+        outcome = outcomes.get(planned.key)
         if isinstance(outcome, str):
             row["failures"].append(outcome)
         elif outcome:
-            figures = stage(step.stage).headline(outcome.summary)
-            row["figures"] |= {f"{step.stage}.{name}": value for name, value in figures.items()}
-            row["folders"][step.stage] = outcome.folder.relative_to(step.config.out).as_posix()
+            figures = stage(planned.stage).headline(outcome.summary)
+            row["figures"] |= {f"{planned.stage}.{name}": value for name, value in figures.items()}
+            row["folders"][planned.stage] = outcome.folder.relative_to(
+                planned.config.out
+            ).as_posix()
             row["failures"] += outcome.summary.get("failures", [])
     return row

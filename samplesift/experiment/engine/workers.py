@@ -17,7 +17,7 @@ _on_cluster = ContextVar("on_cluster", default=False)
 
 @contextmanager
 def cluster(address: str | None) -> Iterator[None]:
-    """Inside the block, `spread` sends its tasks to the Dask scheduler at `address`, if any."""
+    """Inside the block, `run_tasks` sends its tasks to the Dask scheduler at `address`, if any."""
     if address is None:
         yield
         return
@@ -39,7 +39,7 @@ def cluster(address: str | None) -> Iterator[None]:
         yield
 
 
-def spread(tasks: list[Callable[[], R]]) -> Iterator[R]:
+def run_tasks(tasks: list[Callable[[], R]]) -> Iterator[R]:
     """Yield each task's result, in order."""
     if not _on_cluster.get() and min(len(tasks), threads.count()) <= 1:
         return (task() for task in tasks)  # a lone task keeps all the threads for itself

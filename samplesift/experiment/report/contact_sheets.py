@@ -21,38 +21,47 @@ COLUMNS = 12
 _CELL_WIDTH, _CELL_HEIGHT, _HEADING_HEIGHT, _MARGIN = 80, 92, 30, 12
 
 
-class Shelf(NamedTuple):
-    """Some rows of one split under a heading. Long shelves wrap."""
+class Strip(NamedTuple):
+    """Some samples of one split under a heading. Long strips wrap."""
 
     heading: str
     split: Split
-    rows: np.ndarray
+    chosen: np.ndarray
+    """Positions in the split's `data`."""
     captions: list[str]
+
+    @property
+    def rows(self) -> list[int]:
+        return self.split.data.rows[self.chosen].tolist()
 
 
 def draw_sheet(
-    path: Path, shelves: list[Shelf], data: Extraction, config: Config, normalised: bool = False
+    path: Path, strips: list[Strip], data: Extraction, config: Config, normalised: bool = False
 ) -> None:
     """Show glyphs cropped, or `normalised` as the features see them, if there are any."""
-    shelves = [shelf for shelf in shelves if len(shelf.rows)]
-    if data.extractor.kind == "ready" or not shelves:
+    strips = [strip for strip in strips if len(strip.chosen)]
+    if data.inputs.kind != "images" or not strips:
         return
+    wanted: dict[str, set[int]] = {}
+    for strip in strips:
+        wanted.setdefault(strip.split.name, set()).update(strip.rows)
+    draw = data.inputs.extractor.pictures if normalised else to_canvas
     pictures = {
-        split.name: _pictures(
-            split, rows, data.extractor.pictures if normalised else to_canvas, config
-        )
-        for split in filter(None, (data.train, data.test))
-        if (rows := {row for s in shelves if s.split is split for row in s.rows.tolist()})
+        split.name: _pictures(split, wanted[split.name], draw, config)
+        for split in (data.pool, data.test)
+        if split and split.name in wanted
     }
-    heights = [_HEADING_HEIGHT + _CELL_HEIGHT * -(-len(shelf.rows) // COLUMNS) for shelf in shelves]
+    heights = [
+        _HEADING_HEIGHT + _CELL_HEIGHT * -(-len(strip.chosen) // COLUMNS) for strip in strips
+    ]
     sheet = Image.new("L", (COLUMNS * _CELL_WIDTH + _MARGIN, sum(heights) + _MARGIN), 238)
-    pen, top = _Pen(sheet, "".join(s.heading + "".join(s.captions) for s in shelves)), 0
-    for shelf, height in zip(shelves, heights, strict=True):
-        pen.write(shelf.heading, _MARGIN, top + 22, sheet.width)
-        for i, (row, caption) in enumerate(zip(shelf.rows.tolist(), shelf.captions, strict=True)):
+    pen, top = _Pen(sheet, "".join(s.heading + "".join(s.captions) for s in strips)), 0
+    for strip, height in zip(strips, heights, strict=True):
+        pen.write(strip.heading, _MARGIN, top + 22, sheet.width)
+        for i, (row, caption) in enumerate(zip(strip.rows, strip.captions, strict=True)):
             x = _MARGIN + i % COLUMNS * _CELL_WIDTH
             y = top + _HEADING_HEIGHT + i // COLUMNS * _CELL_HEIGHT
-            sheet.paste(Image.fromarray(255 - pictures[shelf.split.name][row]), (x, y))
+            sheet.paste(Image.fromarray(255 - pictures[strip.split.name][row]), (x, y))
             pen.write(caption, x, y + SIDE + 17, _CELL_WIDTH - 3)
         top += height
     sheet.save(path, compress_level=3)

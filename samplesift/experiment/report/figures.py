@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from threading import Lock
 
@@ -21,9 +22,9 @@ _drawing = Lock()  # matplotlib's settings are global, and a sweep's variants ru
 
 
 @contextmanager
-def figure(path: Path, width: float, height: float) -> Iterator[Figure]:
+def figure(path: Path | BytesIO, width: float, height: float) -> Iterator[Figure]:
     """A figure of the given size in inches, saved to `path` when the block ends."""
     with _drawing, style.context(["default", _LOOK]):
         drawn = Figure(figsize=(width, height))
         yield drawn
-        drawn.savefig(path, dpi=120, metadata={"Software": None})
+        drawn.savefig(path, format="png", dpi=120, metadata={"Software": None})

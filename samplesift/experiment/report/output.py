@@ -8,12 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO, Any, NamedTuple
 from unicodedata import east_asian_width
 
 Summary = dict[str, Any]
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -27,7 +29,6 @@ _LATEX = str.maketrans(
         "[": "{[}",
         "*": "{*}",
         "±": r"$\pm$",
-        "\n": " ",
     }
 )
 
@@ -40,28 +41,28 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
 
     def as_text(self) -> str:
-        lines = [self.columns, *self.rows]
+        lines = [[*map(printable, line)] for line in [self.columns, *self.rows]]
         widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
         padded = (
             "  ".join(cell + " " * (w - _width(cell)) for cell, w in zip(line, widths, strict=True))
             for line in lines
         )
-        return "\n".join([self.title, *(f"  {line}".rstrip() for line in padded)])
+        return "\n".join([printable(self.title), *(f"  {line}".rstrip() for line in padded)])
 
     def as_markdown(self) -> str:
         def line(cells: Iterable[str]) -> str:
-            escaped = (re.sub(r"([\\`*_\[\]<>|&$])", r"\\\1", cell) for cell in cells)
-            return "| " + " | ".join(escaped).replace("\n", " ") + " |\n"
+            escaped = (re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", printable(cell)) for cell in cells)
+            return "| " + " | ".join(escaped) + " |\n"
 
         return "".join(map(line, [self.columns, ["---"] * len(self.columns), *self.rows]))
 
     def as_latex(self, names: int = 1) -> str:
         """A `tabular` with booktabs' rules and the title as a note. `names` columns align left."""
         header, *body = (
-            " & ".join(cell.translate(_LATEX) for cell in cells) + " \\\\\n"
+            " & ".join(printable(cell).translate(_LATEX) for cell in cells) + " \\\\\n"
             for cells in [self.columns, *self.rows]
         )
-        width, note = len(self.columns), self.title.translate(_LATEX)
+        width, note = len(self.columns), printable(self.title).translate(_LATEX)
         return (
             f"\\begin{{tabular}}{{{'l' * names}{'r' * (width - names)}}}\n\\toprule\n{header}"
             f"\\midrule\n{''.join(body)}\\bottomrule\n"
@@ -69,8 +70,18 @@ class Table(NamedTuple):
         )
 
 
+def printable(text: str) -> str:
+    """Text on one line, with control characters spelt out so that they steer no terminal."""
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
 def _width(text: str) -> int:
     return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def marked(title: str, synthetic: bool) -> str:
+    """A title that says so if its figures are from synthetic data."""
+    return f"{title} (synthetic data)" if synthetic else title
 
 
 def percent(fraction: float | None) -> str:
@@ -95,7 +106,8 @@ def restore_cell(text: str) -> str:
 
 
 def stream_csv(file: IO[str], columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
-    writer = csv.writer(file, lineterminator="\n")
+    # The writer quotes only the line ends that it is told to write, so it is told of both.
+    writer = csv.writer(SimpleNamespace(write=lambda line: file.write(line[:-2] + "\n")))
     writer.writerow(map(_cell, columns))
     writer.writerows(map(_cell, row) for row in rows)
 

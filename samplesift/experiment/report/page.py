@@ -26,7 +26,7 @@ def write_report(run: Path) -> Path:
     ).from_string((files(__package__) / "page.html.jinja").read_text(encoding="utf-8"))
     versions = next(iter(stages.values())).manifest.versions
     page = template.render(sections=sections, versions=versions, font=_font_for(repr(sections)))
-    return write_own(run / "report.html", page, "<!-- {} -->")
+    return write_own(run / "report.html", page.encode())
 
 
 def _section(name: str, finished: Finished) -> dict[str, Any]:
@@ -34,6 +34,7 @@ def _section(name: str, finished: Finished) -> dict[str, Any]:
     section = {
         "name": name,
         "problems": [],
+        "notices": [],
         "blocks": [],
         "pictures": [],
         "settings": {},
@@ -47,6 +48,7 @@ def _section(name: str, finished: Finished) -> dict[str, Any]:
         settings = {} if manifest.stage == "sweep" else flatten(manifest.settings)
         return section | {
             "problems": summary.get("failures", []),
+            "notices": summary.get("notices", []),
             "blocks": stage(manifest.stage).describe(summary),
             "pictures": [
                 (file, b64encode((folder / file).read_bytes()).decode())

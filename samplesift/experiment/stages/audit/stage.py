@@ -23,26 +23,42 @@ def inputs(config: Config) -> Mapping[str, Path]:
     return {}
 
 
+def suspects_of(data: Any, config: Config) -> Any:
+    from dataclasses import replace
+
+    from samplesift.recipes.kinds import make_learner
+    from samplesift.selection.audit import find_suspects
+
+    small = {"dimensions": 96, "axes": 32, "minor_variance": 0.8, "discriminative": False}
+    kind = config.audit.judge
+    judge = make_learner({"kind": kind} | (small if kind == "mqdf" else {}))
+    training = replace(data.train.data, distorted=None)
+    return find_suspects(judge, training, config.audit.folds, config.seed)
+
+
 def run(job: Job) -> Summary:
-    from samplesift.experiment.report.contact_sheets import Shelf, draw_sheet
+    from samplesift.experiment.report.contact_sheets import Strip, draw_sheet
     from samplesift.experiment.stages.extract.feature_files import Extraction
-    from samplesift.experiment.stages.train import recognition
 
     data = Extraction.load(job.upstream["extract"])
-    suspects, catalogue = recognition.suspects(data, job.config), data.train.catalogue
-    cells = (catalogue.labels[suspects.rows], data.classes[suspects.suggested], suspects.scores)
-    rows = list(zip(catalogue.sources(suspects.rows), *(c.tolist() for c in cells), strict=True))
+    suspects, train = suspects_of(data, job.config), data.train
+    cells = (
+        data.classes[train.data.labels[suspects.rows]],
+        data.classes[suspects.suggested],
+        suspects.scores,
+    )
+    rows = list(zip(train.sources(suspects.rows), *(c.tolist() for c in cells), strict=True))
     write_csv(job.folder / "suspects.csv", _COLUMNS, rows)
     captions = [f"{label}→{suggested}" for _, label, suggested, _ in rows[:_PICTURED]]
-    shelf = Shelf(
+    strip = Strip(
         "Suspects, worst first (label→suggested)", data.train, suspects.rows[:_PICTURED], captions
     )
-    draw_sheet(job.folder / "suspects.png", [shelf], data, job.config)
+    draw_sheet(job.folder / "suspects.png", [strip], data, job.config)
     return {
         "synthetic": data.synthetic,
-        "samples": len(catalogue),
+        "samples": len(train.data),
         "suspects": len(rows),
-        "alone_in_class": int((np.bincount(data.train.labels) == 1).sum()),
+        "alone_in_class": int((np.bincount(train.data.labels) == 1).sum()),
         "worst": [dict(zip(_COLUMNS, row, strict=True)) for row in rows[:_QUOTED]],
     }
 

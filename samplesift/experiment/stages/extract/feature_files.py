@@ -1,24 +1,26 @@
 """The feature files of `extract`: written a block at a time, and read back memory-mapped."""
 
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
 from samplesift.data.arrays import read_npz
-from samplesift.data.dataset import Dataset
+from samplesift.data.dataset import UNLABELLED, Dataset
 from samplesift.data.samples import Features
 from samplesift.data.source import Catalogue, encode
 from samplesift.errors import InputError, reading
 from samplesift.experiment.engine.manifest import Manifest, read_summary
 from samplesift.experiment.report.output import Summary
-from samplesift.hcl.extractor import Extractor
-from samplesift.recipes.model_file import Reading
+from samplesift.hcl.directional import COARSE
+from samplesift.recipes.inputs import InputDescription
+from samplesift.recipes.model_file import inputs_of_version_1
 
-UNKNOWN = -1
-"""The code of a test label that training never saw."""
+INPUTS = "inputs.json"
 
 _REMEDY = "Run `samplesift extract --force`."
 
@@ -54,21 +56,33 @@ def save_catalogue(folder: Path, catalogue: Catalogue) -> None:
 
 
 class Split(NamedTuple):
+    """The training or the test samples."""
+
     name: str
-    features: Features
+    data: Dataset
     catalogue: Catalogue
-    labels: np.ndarray
-    """Positions among the training classes, or `UNKNOWN`."""
+    """Of all that was extracted: `data.rows` are positions in it."""
+
+    def sources(self, chosen: np.ndarray | slice = slice(None)) -> Iterator[str]:
+        """The names of the chosen samples of `data`."""
+        return self.catalogue.sources(self.data.rows[chosen])
+
+    def labels(self, chosen: np.ndarray | slice = slice(None)) -> list[str]:
+        """Their labels as text, those that training lacks included."""
+        return self.catalogue.labels[self.data.rows[chosen]].tolist()
 
 
 @dataclass(frozen=True)
 class Extraction:
-    extractor: Extractor
-    reading: Reading
-    classes: np.ndarray
-    train: Split
+    """The folder of `extract`, opened."""
+
+    inputs: InputDescription
+    pool: Split
+    """All the training samples, with those that have no label yet."""
     test: Split | None
-    distorted: np.ndarray | None
+    """The labelled test samples. One of a class that training lacks has the code `UNLABELLED`."""
+    originals: np.ndarray | None
+    """For each row of the test catalogue, the training row that it is a copy of, or -1."""
     synthetic: bool
 
     @classmethod
@@ -78,64 +92,66 @@ class Extraction:
             Manifest.read(folder)  # refuses a newer format
             summary = read_summary(folder)
         with reading(folder, _REMEDY):
-            features, catalogue = _load_split(folder / "train")
-            classes, codes = encode(catalogue.labels)
-            train, test = Split("train", features, catalogue, codes), None
+            if "reading" in summary:
+                width = summary["train"]["features"]
+                inputs = inputs_of_version_1(summary["features"], summary["reading"], width)
+            else:
+                inputs = InputDescription.model_validate_json((folder / INPUTS).read_bytes())
+            pool = _load_split(folder / "train", inputs, None)
+            test, originals = None, _map(folder / "test" / "originals.npy")
             if "test" in summary:
-                features, catalogue = _load_split(folder / "test")
-                names, codes = encode(catalogue.labels)
-                places = np.searchsorted(classes, names).clip(max=len(classes) - 1)
-                known = np.where(classes[places] == names, places, UNKNOWN)
-                test = Split("test", features, catalogue, known[codes])
-            distorted = _map(folder / "train" / "distorted.npy")
-            shapes = {
-                (s.features.fine.shape[1], s.features.coarse is None) for s in (train, test) if s
-            }
-            if len(shapes) > 1 or (
-                distorted is not None and distorted.shape[::2] != train.features.fine.shape
-            ):
-                raise InputError(f"{folder}: its feature files differ in shape. {_REMEDY}")
-            extractor = Extractor(**summary["features"])
-            return cls(
-                extractor,
-                Reading(**summary["reading"]),
-                classes,
-                train,
-                test,
-                distorted,
-                summary["synthetic"],
-            )
+                test = _load_split(folder / "test", inputs, pool.data.classes)
+                kept = test.catalogue.labels != ""
+                if originals is not None and summary["test"].get("copies_dropped"):
+                    kept &= originals < 0
+                test = test if kept.all() else test._replace(data=test.data.take(kept))
+            return cls(inputs, pool, test, originals, summary["synthetic"])
+
+    @cached_property
+    def train(self) -> Split:
+        """The labelled training samples."""
+        return self.pool._replace(data=self.pool.data.labelled())
 
     @property
-    def writers(self) -> np.ndarray | None:
-        return self.train.catalogue.writer if len(self.train.catalogue.writers) else None
-
-    def dataset(self, split: Split) -> Dataset:
-        if split is not self.train:
-            return Dataset.of(split.features, split.labels, self.classes)
-        return Dataset.of(
-            split.features,
-            split.labels,
-            self.classes,
-            groups=self.writers,
-            distorted=self.distorted,
-        )
+    def classes(self) -> np.ndarray:
+        return self.pool.data.classes
 
 
 def _map(path: Path) -> np.ndarray | None:
     return np.asarray(np.lib.format.open_memmap(path, mode="r")) if path.exists() else None
 
 
-def _load_split(folder: Path) -> tuple[Features, Catalogue]:
+def _load_split(folder: Path, inputs: InputDescription, classes: np.ndarray | None) -> Split:
+    """Labels are coded by their position in `classes`, by default the split's own."""
     catalogue = Catalogue(
         np.load(folder / "labels.npy"), **read_npz(folder / "origins.npz", folder)
     )
     fine, coarse = _map(folder / "fine.npy"), _map(folder / "coarse.npy")
+    others = {
+        name: _map(folder / f"{name}.npy") for name in ("copies", "time", "distorted", "signatures")
+    }
+    count, distorted = len(catalogue), others["distorted"]
     if (
         fine is None
-        or (fine.ndim, len(fine), len(catalogue.file_index)) != (2, len(catalogue), len(catalogue))
-        or fine.dtype not in ("u1", "f4")
-        or (coarse is not None and (coarse.dtype, coarse.shape) != ("u1", (len(fine), 100)))
+        or (fine.shape, len(catalogue.file_index)) != ((count, inputs.width), count)
+        or fine.dtype not in (("f8",) if inputs.kind == "table" else ("u1", "f4"))
+        or (coarse is None) == (inputs.extractor.kind == "directional")
+        or (coarse is not None and (coarse.dtype, coarse.shape) != ("u1", (count, COARSE)))
+        or (distorted is not None and distorted.shape[::2] != fine.shape)
+        or any(len(array) != count for array in others.values() if array is not None)
     ):
         raise InputError(f"{folder}: its features and labels do not fit together. {_REMEDY}")
-    return Features(fine, coarse), catalogue
+    names, codes = encode(catalogue.labels)
+    classes = names[names != ""] if classes is None else classes
+    position = {name: code for code, name in enumerate(classes.tolist())}
+    labels = np.array([position.get(name, UNLABELLED) for name in names.tolist()], np.int32)[codes]
+    data = Dataset.of(
+        Features(fine, coarse),
+        labels,
+        classes,
+        kind=inputs.kind,
+        column_kinds=inputs.column_kinds,
+        groups=catalogue.writer if len(catalogue.writers) else None,
+        **others,
+    )
+    return Split(folder.name, data, catalogue)

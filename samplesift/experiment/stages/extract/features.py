@@ -1,4 +1,4 @@
-"""The work of `extract`: from the config's sources to feature files."""
+"""From one source to its feature files."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from samplesift.data.images import REMEDY
-from samplesift.data.samples import Features, Samples
+from samplesift.data.near_copies import signatures_of
+from samplesift.data.samples import Features, Samples, Scans
 from samplesift.data.source import Block, Source, encode
 from samplesift.errors import InputError, suggest
 from samplesift.experiment.config.schema import Config
@@ -17,21 +18,31 @@ from samplesift.experiment.stages.extract.feature_files import GrowingArrays, sa
 from samplesift.hcl.extractor import NORMALISATIONS, Extractor
 from samplesift.kernels import threads
 from samplesift.progress import log, track
+from samplesift.recipes.inputs import InputDescription, describe_rows
 
-_MOST_COPIES = 4
-_COPIES_IN_ALL = 250_000  # beyond this, real samples do the copies' work
-
-
-def choose_extractor(source: Source, config: Config) -> Extractor:
-    if isinstance(source.take(np.arange(1)).blocks()[0].load(), Features):
-        return Extractor("ready", "none")
-    kind = config.features.kind
-    normalisation = config.features.normalisation or NORMALISATIONS[kind][0]
-    return Extractor(kind, normalisation, config.features.grid)
+_MOST_DISTORTIONS = 4
+_DISTORTIONS_IN_ALL = 250_000  # beyond this, real samples do the copies' work
 
 
-def count_copies(wanted: int | None, samples: int) -> int:
-    return min(_MOST_COPIES, _COPIES_IN_ALL // samples) if wanted is None else wanted
+def describe_inputs(source: Source, settings: SourceSettings, config: Config) -> InputDescription:
+    """What kind of data the training source holds, and how it becomes features."""
+    loaded = (block.load() for block in source.blocks())
+    first = source.take(np.arange(1)).blocks()[0].load()
+    if isinstance(first, Features):
+        return describe_rows(
+            (rows.fine for rows in loaded if isinstance(rows, Features)), source.layout
+        )
+    features = config.image_features
+    normalisation = features.normalisation or NORMALISATIONS[features.kind][0]
+    extractor = Extractor(features.kind, normalisation, features.grid)
+    return InputDescription(
+        kind="images", width=extractor.width, extractor=extractor, ink=settings.ink
+    )
+
+
+def count_distortions(wanted: int | None, samples: int) -> int:
+    """How many distorted copies each training image gets."""
+    return min(_MOST_DISTORTIONS, _DISTORTIONS_IN_ALL // samples) if wanted is None else wanted
 
 
 def rename(source: Source, names: dict[str, str], must_match: bool) -> Source:
@@ -46,21 +57,19 @@ def rename(source: Source, names: dict[str, str], must_match: bool) -> Source:
 
 
 def features_of(
-    samples: Samples, rows: slice, source: Source, settings: SourceSettings, extractor: Extractor
+    samples: Samples,
+    rows: slice,
+    source: Source,
+    settings: SourceSettings,
+    inputs: InputDescription,
 ) -> tuple[Features, np.ndarray]:
     """The features of a source's loaded `rows`, and which of its images are blank."""
-    if isinstance(samples, Features) != (extractor.kind == "ready"):
-        kinds = ("images", "ready features")[:: 1 if extractor.kind == "ready" else -1]
-        raise InputError(
-            f"{next(source.catalogue.sources(rows))}: holds {kinds[0]}, but the training "
-            f"samples are {kinds[1]}. Give samples of the same kind."
-        )
-    features = extractor(samples)
-    if isinstance(samples, Features):
-        return features, np.zeros(len(features.fine), bool)
-    blank = features.fine.view(np.uint32).max(axis=1) == 0
+    catalogue = source.catalogue
+    name = str(catalogue.files[catalogue.file_index[rows.start]])
+    features = inputs.features(samples, name, catalogue.record[rows])
+    blank = inputs.is_blank(features)
     if blank.any() and settings.unreadable == "refuse":
-        name = next(source.catalogue.sources(np.flatnonzero(blank) + rows.start))
+        name = next(catalogue.sources(np.flatnonzero(blank) + rows.start))
         raise InputError(f"{name}: is blank. {REMEDY}")
     return features, blank
 
@@ -68,8 +77,8 @@ def features_of(
 def extract_split(
     source: Source,
     settings: SourceSettings,
-    extractor: Extractor,
-    copies: int,
+    inputs: InputDescription,
+    distortions: int,
     seed: int,
     folder: Path,
 ) -> dict[str, Any]:
@@ -77,13 +86,18 @@ def extract_split(
 
     def work(block: Block) -> tuple[dict[str, np.ndarray], np.ndarray]:
         samples = block.load()
-        features, blank = features_of(samples, block.rows, source, settings, extractor)
+        features, blank = features_of(samples, block.rows, source, settings, inputs)
         arrays = {name: part for name, part in features._asdict().items() if part is not None}
-        if copies and not isinstance(samples, Features):
-            arrays["distorted"] = extractor.distorted(samples, copies, [seed, block.rows.start])
-        return {
-            name: part[~blank] for name, part in arrays.items()
-        } if blank.any() else arrays, blank
+        if source.time is not None:
+            arrays["time"] = source.time[block.rows]
+        if isinstance(samples, Scans):
+            arrays["signatures"] = signatures_of(samples)
+        if distortions and not isinstance(samples, Features):
+            stream = [seed, block.rows.start]
+            arrays["distorted"] = inputs.extractor.distorted(samples, distortions, stream)
+        if blank.any():
+            arrays = {name: part[~blank] for name, part in arrays.items()}
+        return arrays, blank
 
     folder.mkdir()
     blocks, blanks, layouts = source.blocks(), [], set()
@@ -105,13 +119,13 @@ def extract_split(
         raise InputError(f"{settings.path}: every image is blank or unreadable. Check the source.")
     if skipped.any():
         write_csv(folder / "skipped.csv", ["source"], zip(catalogue.sources(skipped), strict=False))
-        log.warning(f"{settings.path}: skipped {skipped.sum():,} blank or unreadable image(s).")
         catalogue = catalogue.take(~skipped)
     save_catalogue(folder, catalogue)
     writers = np.count_nonzero(np.bincount(catalogue.writer)) if len(catalogue.writers) else 0
     return {
         "samples": len(catalogue),
-        "classes": len(encode(catalogue.labels)[0]),
+        "classes": int(np.count_nonzero(encode(catalogue.labels)[0] != "")),
+        "unlabelled": int(np.count_nonzero(catalogue.labels == "")),
         "writers": int(writers) or None,
         "skipped": int(skipped.sum()),
         "features": layouts.pop()[0],

@@ -1,127 +1,63 @@
 """`extract`: samples in, feature files and a contact sheet out."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-
-from samplesift.errors import InputError
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.config.sources import SourceSettings
 from samplesift.experiment.engine.fingerprints import Input
 from samplesift.experiment.engine.job import Job
-from samplesift.experiment.inputs.narrowing import narrow
-from samplesift.experiment.inputs.sources import find_files, open_source
+from samplesift.experiment.inputs.sources import find_files
 from samplesift.experiment.report.output import Summary, Table
-from samplesift.hcl.formats.hcl import is_synthetic
-
-_SHOWN = 36
 
 
-def _splits(config: Config) -> dict[str, SourceSettings]:
+def splits_of(config: Config) -> dict[str, SourceSettings]:
+    """The training source, and the test source if there is one."""
     return {name: given for name in ("train", "test") if (given := getattr(config.data, name))}
 
 
-def _distortions(config: Config) -> int | None:
-    used = (config.features.kind, config.model.kind) == ("gradient", "mqdf")
-    return config.features.distortions if used else 0
+def distortions_wanted(config: Config) -> int | None:
+    """None leaves the number to the size of the data. They are made only if they will be used."""
+    used = config.model.takes_distortions if config.model else config.recipe == "best"
+    features = config.image_features
+    return features.distortions if used and features.kind == "gradient" else 0
 
 
 def settings(config: Config) -> dict[str, Any]:
-    chosen = config.model_dump(mode="json", include={"data", "features"})
-    chosen["features"]["distortions"] = _distortions(config)
-    return chosen if _distortions(config) == 0 else chosen | {"seed": config.seed}
+    chosen = config.model_dump(mode="json", include={"data"})
+    distortions = distortions_wanted(config)
+    chosen["features"] = config.image_features.model_dump() | {"distortions": distortions}
+    return chosen if distortions == 0 else chosen | {"seed": config.seed}
 
 
 def inputs(config: Config) -> Mapping[str, Input]:
     read: dict[str, Input] = {}
-    for name, source in _splits(config).items():
+    for name, source in splits_of(config).items():
         read[f"{name}: {source.path}"] = find_files(source, config).on_disk(source.path)
         read |= {path: config.locate(path) for path in source.exclude}
     return read
 
 
 def run(job: Job) -> Summary:
-    from samplesift.experiment.report.contact_sheets import Shelf, draw_sheet
-    from samplesift.experiment.stages.extract import features as extraction
-    from samplesift.experiment.stages.extract.feature_files import UNKNOWN, Extraction
-    from samplesift.experiment.stages.extract.leaks import refuse_shared_samples
+    from samplesift.experiment.stages.extract.work import extract
 
-    config, splits = job.config, _splits(job.config)
-    assert config.data is not None
-    found = {name: find_files(given, config) for name, given in splits.items()}
-    sources, layout = {}, None
-    for name, given in splits.items():
-        sources[name] = narrow(open_source(found[name], given, layout=layout), given, config)
-        layout = sources["train"].layout
-    extractor = extraction.choose_extractor(sources["train"], config)
-    copies = extraction.count_copies(_distortions(config), len(sources["train"].catalogue))
-    summary: Summary = {
-        "features": asdict(extractor),
-        "reading": {"ink": splits["train"].ink, "columns": layout and layout.names},
-        "distortions": copies if extractor.kind == "gradient" else 0,
-        "synthetic": any(is_synthetic(files.files[0]) for files in found.values()),
-    }
-    for name, source in sources.items():
-        training = name == "train"
-        named = extraction.rename(source, config.data.names, must_match=training)
-        summary[name] = extraction.extract_split(
-            named, splits[name], extractor, copies * training, config.seed, job.folder / name
-        )
-    _check_counts(summary, splits)
-
-    data = Extraction.load(job.folder, summary)
-    if data.test:
-        files = {file.name: file for each in found.values() for file in each.files}
-        allowed = config.data.allow_copies
-        summary["test"]["copies"] = refuse_shared_samples(data.train, data.test, files, allowed)
-        unknown = data.test.catalogue.labels[data.test.labels == UNKNOWN]
-        summary["test"]["unknown_classes"] = np.unique(unknown).tolist()
-    shelves = []
-    for split in filter(None, (data.train, data.test)):
-        rows = np.random.default_rng(0).choice(
-            len(split.labels), min(_SHOWN, len(split.labels)), False
-        )
-        rows = rows[np.argsort(split.labels[rows], kind="stable")]
-        shelves.append(
-            Shelf(
-                f"Some {split.name} samples, normalised",
-                split,
-                rows,
-                split.catalogue.labels[rows].tolist(),
-            )
-        )
-    draw_sheet(job.folder / "contact-sheet.png", shelves, data, config, normalised=True)
-    return summary
-
-
-def _check_counts(summary: Summary, splits: dict[str, SourceSettings]) -> None:
-    if summary["train"]["classes"] < 2:
-        raise InputError(
-            f"{splits['train'].path}: all training samples have one label, but there must be at "
-            "least two classes. Check the folders, `pattern` or `label`."
-        )
-    widths = [summary[name]["features"] for name in splits]
-    if widths[0] != widths[-1]:
-        raise InputError(
-            f"{splits['test'].path}: {widths[1]} features a sample, but {splits['train'].path} "
-            f"has {widths[0]}. Make both in the same way."
-        )
+    return extract(job)
 
 
 def describe(summary: Summary) -> list[str | Table]:
-    columns = ["samples", "classes", "writers", "features", "skipped"]
-    rows = [
-        [
-            name,
-            *("-" if summary[name][key] is None else f"{summary[name][key]:,}" for key in columns),
-        ]
-        for name in ("train", "test")
-        if name in summary
-    ]
-    features = summary["features"]
-    title = f"{features['kind'].capitalize()} features, normalisation: {features['normalisation']}"
+    splits = [name for name in ("train", "test") if name in summary]
+    columns = ["samples", "unlabelled", "classes", "writers", "features", "skipped"]
+    columns = [key for key in columns if any(summary[name].get(key) for name in splits)]
+    rows = [[name, *(f"{summary[name].get(key) or 0:,}" for key in columns)] for name in splits]
+    if summary["features"]["kind"] != "ready":
+        title = "Images, as {kind} features with {normalisation} normalisation".format(
+            **summary["features"]
+        )
+    else:
+        title = "A table" if summary.get("kind") == "table" else "Vectors"
+        columns = ["groups" if key == "writers" else key for key in columns]
+    if summary.get("label"):
+        title += f", labelled by column '{summary['label']}'"
     lines: list[str | Table] = [Table(title, ["split", *columns], rows)]
     if summary["synthetic"]:
         lines.append("These samples are synthetic.")

@@ -6,7 +6,9 @@ from typing import Any
 
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.engine.job import Job
-from samplesift.experiment.report.output import Summary, Table, percent
+from samplesift.experiment.report.output import Summary, Table, marked, percent
+
+_FEW_GROUPS = 20
 
 
 def settings(config: Config) -> dict[str, Any]:
@@ -24,32 +26,50 @@ def run(job: Job) -> Summary:
 
 
 def describe(summary: Summary) -> list[str | Table]:
+    lines: list[str | Table] = [*_describe_threshold(summary["threshold"])]
+    if classes := summary.get("classes"):
+        lines.append(_describe_classes(classes))
     errors, published = summary["errors"], summary["published"]
     columns = [*errors.values(), *published.values()]
     rows = [[*map(percent, row)] for row in zip(summary["rates"], *columns, strict=True)]
-    rows.append(["area", *map(percent, summary["area"].values()), *["-"] * len(published)])
-    title = f"Error among accepted {summary['measured_on']} samples"
+    rows.append(
+        ["mean of all rates", *map(percent, summary["area"].values()), *["-"] * len(published)]
+    )
+    title = f"Error among accepted {summary['measured_on']} samples, when the least confident go"
     names = ["rejected", *errors, *(f"published {measure}" for measure in published)]
-    table = Table(title + " (synthetic data)" * summary["synthetic"], names, rows)
-    return [table, *_describe_threshold(summary["threshold"])]
+    return [
+        *lines,
+        Table(marked(title, summary["synthetic"]), names, rows),
+        "Confidence comes from d1 and d2, the distances to the nearest two classes: c1 = -d1, "
+        "c2 = d2 - d1, and c3 = 1 - d1/d2, which the threshold uses.",
+    ]
 
 
 def _describe_threshold(found: Summary) -> list[str]:
     target, held = percent(found["target_error"]), found["held_out"]
     basis = f"{held['samples']:,} held-out training samples"
+    if groups := held.get("groups"):
+        basis += f" of {groups:,} writer(s) or group(s)"
     if found["confidence"] is None:
+        remedy = "Raise `reject.target_error`, add samples, or use a stronger model."
+        if groups and groups < _FEW_GROUPS:
+            remedy = (
+                "So few say little about new ones: add some or, for a bound on further samples "
+                "from these, set `reject.groups: same`."
+            )
         return [
             f"No threshold can be shown to keep the error under {target}: on {basis}, the lowest "
-            f"bound is {percent(held['bound'])}. The stored model rejects everything. Raise "
-            "`reject.target_error`, add samples, or use a stronger recogniser."
+            f"bound is {percent(held['bound'])}. This model therefore rejects everything; that of "
+            f"`train` rejects only what is of no known class. {remedy}"
         ]
-    lines = [
-        f"Threshold for an error under {target}: accept from c3 = {found['confidence']:.4f}. On "
-        f"{basis} it rejects {percent(held['reject_rate'])} and errs on {percent(held['error'])} "
-        f"of the rest (bound {percent(held['bound'])})."
-    ]
+    rule = f"accept from a confidence of {found['confidence']:.4f}"
     if not found["confidence"]:
-        lines.append("So the model never rejects. For a stricter one, lower `reject.target_error`.")
+        rule = "none is needed, so only what is of no known class is rejected"
+    lines = [
+        f"Threshold for an error under {target}: {rule}. On {basis} it rejects "
+        f"{percent(held['reject_rate'])} and errs on {percent(held['error'])} of the rest "
+        f"(bound {percent(held['bound'])})."
+    ]
     if test := found["test"]:
         verdict = "held" if test["target_held"] else "was MISSED"
         lines.append(
@@ -57,6 +77,18 @@ def _describe_threshold(found: Summary) -> list[str]:
             f"{percent(test['error'])}: the target {verdict}."
         )
     return lines
+
+
+def _describe_classes(classes: Summary) -> Table:
+    rates = ("recall", "reject_rate", "recall_if_accepted")
+    return Table(
+        f"Each class, rarest first (balanced accuracy {percent(classes['balanced_accuracy'])})",
+        ["label", "samples", "recall", "rejected", "recall among accepted"],
+        [
+            [name, f"{each['samples']:,}", *(percent(each[rate]) for rate in rates)]
+            for name, each in classes["each"].items()
+        ],
+    )
 
 
 def headline(summary: Summary) -> dict[str, float | None]:

@@ -1,30 +1,38 @@
 """The work of `reject`: the 1998 paper's table and curves, and the calibrated model."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from samplesift.data.dataset import Dataset
 from samplesift.errors import InputError
 from samplesift.experiment.engine.job import Job
 from samplesift.experiment.report.figures import figure
-from samplesift.experiment.report.output import Summary, write_csv
+from samplesift.experiment.report.output import Summary, marked, write_csv
 from samplesift.experiment.stages.extract.feature_files import Extraction
-from samplesift.experiment.stages.train import recognition
+from samplesift.experiment.stages.train import fitting
 from samplesift.models.ranking import Ranking
-from samplesift.recipes.model_file import Calibration, Model
+from samplesift.models.scores import balanced_accuracy, recalls
+from samplesift.models.validation import Validation
+from samplesift.recipes.predictor import Predictor
 from samplesift.selection.confidence import MEASURES, confidence
-from samplesift.selection.rejection import choose_threshold, error_at, error_curve, fit_probability
+from samplesift.selection.rejection import choose_threshold, error_at, error_curve
 
 _MOST_POINTS = 20_000
+_MOST_CLASSES = 30
+_GROUPS_ENOUGH = 75
+_ERRORS_ENOUGH = 200  # at the target; more held-out samples would hardly tighten the bound
 
 
 def run_rejection(job: Job) -> Summary:
     data, settings = Extraction.load(job.upstream["extract"]), job.config.reject
-    threshold, ranking, labels = _calibrate(job, data)
+    predictor, validation, threshold = _calibrate(job, data)
+    measured, ranking = validation
     if data.test:
-        recogniser = Model.load(job.upstream["train"] / "model.npz").recogniser
-        ranking, labels = recogniser.rank(data.dataset(data.test)), data.test.labels
-    wrong = ranking.predicted != labels
+        measured, ranking = data.test.data, predictor.rank(data.test.data)
+    threshold["test"] = _check(predictor, measured, ranking) if data.test else None
+    wrong = ranking.predicted != measured.labels
     curves = {measure: error_curve(confidence(ranking, measure), wrong) for measure in MEASURES}
     errors = {
         name: [error_at(curve, rate) for rate in settings.rates] for name, curve in curves.items()
@@ -46,54 +54,86 @@ def run_rejection(job: Job) -> Summary:
         "area": {name: float(curve.mean()) for name, curve in curves.items()},
         "published": settings.published,
         "threshold": threshold,
+        "classes": _by_class(predictor, measured, ranking)
+        if data.train.data.is_imbalanced
+        else None,
+        "notices": fitting.store(job.folder, predictor),
     }
 
 
-def _calibrate(job: Job, data: Extraction) -> tuple[Summary, Ranking, np.ndarray]:
-    """Save the very recogniser whose threshold was bounded: retraining would void the bound.
-
-    Also returns that recogniser's ranking of the held-out samples, and their labels.
-    """
-    settings = job.config.reject
-    held = data.dataset(data.train).hold_out(settings.held_out, job.config.seed)
-    if not held.any():
-        raise InputError("No class has samples to spare for `reject.held_out`. Add samples.")
-    recogniser = recognition.fit(data, job.config, ~held)
-    ranking, labels = (
-        recogniser.rank(data.dataset(data.train).take(held)),
-        data.train.labels[held],
+def _calibrate(job: Job, data: Extraction) -> tuple[Predictor, Validation, Summary]:
+    """Give the model of `train` a threshold, from samples that its like did not see."""
+    config, settings, training = job.config, job.config.reject, data.train.data
+    if settings.groups == "same":
+        training = replace(training, groups=None)
+    enough = _ERRORS_ENOUGH / settings.target_error
+    if training.groups is not None:  # every further writer tightens the bound
+        enough = max(enough, _GROUPS_ENOUGH * len(training) / len(np.unique(training.groups)))
+    predictor, validation = fitting.trained(job, data).validated(
+        config.learner_for(training), training, config.seed, enough, round(1 / settings.held_out)
     )
-    sure, wrong = confidence(ranking), ranking.predicted != labels
-    writers = None if data.writers is None else data.writers[held]
-    found = choose_threshold(sure, wrong, writers, settings.target_error, settings.risk)
-    slope, intercept = fit_probability(sure, wrong)
-    calibration = Calibration(
-        target_error=settings.target_error,
-        threshold=found.confidence if found.bound <= settings.target_error else None,
-        slope=slope,
-        intercept=intercept,
+    if validation is None or predictor.calibration is None:
+        raise InputError("No samples can be held out to set a threshold by. Add samples.")
+    unknown = predictor.is_unknown(*validation)
+    sure = np.where(unknown, -np.inf, confidence(validation.ranking))
+    held = validation.data
+    found = choose_threshold(sure, validation.wrong, held, settings.target_error, settings.risk)
+    level = found.confidence if found.bound <= settings.target_error else None
+    calibration = predictor.calibration.model_copy(
+        update={"target_error": settings.target_error, "threshold": level}
     )
-    recognition.save_model(job.folder, recogniser, data, calibration)
     summary = {
         "target_error": settings.target_error,
-        "confidence": calibration.threshold,
-        "held_out": {"samples": len(labels), **found._asdict()},
-        "test": data.test
-        and _check(calibration, recogniser.rank(data.dataset(data.test)), data.test.labels),
+        "confidence": level,
+        "held_out": {
+            "samples": len(held),
+            "groups": None if held.groups is None else len(np.unique(held.groups)),
+            "unknown_rate": float(unknown.mean()),
+            **found._asdict(),
+        },
     }
-    return summary, ranking, labels
+    return replace(predictor, calibration=calibration), validation, summary
 
 
-def _check(calibration: Calibration, ranking: Ranking, labels: np.ndarray) -> Summary:
-    sure, wrong = confidence(ranking), ranking.predicted != labels
-    accepted = calibration.accepts(sure)
+def _accepted(predictor: Predictor, data: Dataset, ranking: Ranking) -> np.ndarray:
+    assert predictor.calibration is not None
+    return predictor.calibration.is_sure(ranking) & ~predictor.is_unknown(data, ranking)
+
+
+def _check(predictor: Predictor, test: Dataset, ranking: Ranking) -> Summary:
+    """How the stored model does on the test set."""
+    calibration, wrong = predictor.calibration, ranking.predicted != test.labels
+    assert calibration is not None and calibration.target_error is not None
+    accepted = _accepted(predictor, test, ranking)
     error = float(wrong[accepted].mean()) if accepted.any() else None
     return {
         "reject_rate": float(1 - accepted.mean()),
         "error": error,
         "target_held": error is None or error <= calibration.target_error,
         "accuracy": float(1 - wrong.mean()),
-        "mean_probability": float(calibration.probability(sure).mean()),
+        "mean_probability": float(calibration.probability(ranking).mean()),
+    }
+
+
+def _by_class(predictor: Predictor, data: Dataset, ranking: Ranking) -> Summary:
+    """A low error can be had by rejecting a rare class, so show what becomes of each."""
+    accepted = _accepted(predictor, data, ranking)
+    count, sizes = len(data.classes), data.class_sizes
+    before = recalls(data.labels, ranking.predicted, count)
+    after = recalls(data.labels[accepted], ranking.predicted[accepted], count)
+    kept = data.take(accepted).class_sizes
+    rarest = [c for c in np.argsort(sizes, kind="stable") if sizes[c]][:_MOST_CLASSES]
+    return {
+        "balanced_accuracy": balanced_accuracy(data.labels, ranking.predicted),
+        "each": {
+            str(data.classes[c]): {
+                "samples": int(sizes[c]),
+                "recall": float(before[c]),
+                "reject_rate": float(1 - kept[c] / sizes[c]),
+                "recall_if_accepted": float(after[c]) if kept[c] else None,
+            }
+            for c in rarest
+        },
     }
 
 
@@ -102,6 +142,6 @@ def _plot(path: Path, points: np.ndarray, synthetic: bool) -> None:
     with figure(path, 6.4, 4) as drawn:
         axes = drawn.subplots()
         axes.plot(shown[:, 0], shown[:, 1:], label=["c1 = −d1", "c2 = d2 − d1", "c3 = 1 − d1/d2"])
-        ylabel = "error among accepted samples (%)" + ", synthetic data" * synthetic
-        axes.set(xlabel="rejected (%)", ylabel=ylabel, xlim=(0, 50), ylim=(0, None))
+        ylabel = marked("error among accepted samples, %", synthetic)
+        axes.set(xlabel="rejected, %", ylabel=ylabel, xlim=(0, 50), ylim=(0, None))
         axes.legend()

@@ -106,7 +106,7 @@ def cross_validate(job: Job, problem: Problem) -> tuple[dict[str, Outcome], dict
             tasks[split] = partial(Trial.of(problem, config, 1, *split).run, names, train)
 
     causes: dict[str, str] = {}
-    finished = track(job.spread(list(tasks.values())), problem.name, len(tasks)) if tasks else []
+    finished = track(job.run_tasks(list(tasks.values())), problem.name, len(tasks)) if tasks else []
     for split, results in zip(tasks, finished, strict=True):
         for name, result in results.items():
             if isinstance(result, str):

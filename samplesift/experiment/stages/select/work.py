@@ -10,11 +10,12 @@ from samplesift.data.source import WHOLE_FILE
 from samplesift.experiment.engine.job import Arrays, Job
 from samplesift.experiment.report.figures import figure
 from samplesift.experiment.report.output import Summary, write_csv
+from samplesift.experiment.stages.audit.stage import suspects_of
 from samplesift.experiment.stages.extract.feature_files import Extraction
-from samplesift.experiment.stages.train import recognition
+from samplesift.experiment.stages.train import fitting
 from samplesift.models.classifier import Classifier
 from samplesift.progress import log, track
-from samplesift.recipes.model_file import Model
+from samplesift.recipes.predictor import Predictor
 from samplesift.selection.confidence import confidence
 from samplesift.selection.steps import Curve, Plan, select
 from samplesift.selection.subsets import Verdict
@@ -39,19 +40,21 @@ class _Trials:
 
     def recogniser(self, kept: np.ndarray) -> Classifier:
         if kept.all():
-            return Model.load(self._job.upstream["train"] / "model.npz").recogniser
-        return recognition.fit(self._data, self._job.config, kept)
+            return fitting.trained(self._job, self._data).classifier
+        config, training = self._job.config, self._data.train.data
+        return Classifier.fit(config.learner_for(training), training.take(kept), config.seed)
 
     def _result(self, kept: np.ndarray) -> Arrays:
         name = xxh3_128_hexdigest(kept.tobytes())
         if saved := self._job.checkpoints.load(name):
             return saved
-        recogniser, train = self.recogniser(kept), self._data.train
-        ranking = recogniser.rank(self._data.dataset(train), in_training=True)
+        recogniser, train = self.recogniser(kept), self._data.train.data
+        test = self._data.test and self._data.test.data
+        ranking = recogniser.rank(train, in_training=True)
         result = {
             "confidence": confidence(ranking, self._job.config.select.confidence),
             "correct": ranking.predicted == train.labels,
-            "test_accuracy": np.array(recognition.test_accuracy(recogniser, self._data) or 0.0),
+            "test_accuracy": np.array(recogniser.rank(test).accuracy(test.labels) if test else 0.0),
         }
         self._job.checkpoints.save(name, result)
         return result
@@ -59,9 +62,9 @@ class _Trials:
 
 def run_selection(job: Job) -> Summary:
     data, settings = Extraction.load(job.upstream["extract"]), job.config.select
-    trials, pool = _Trials(job, data), np.ones(len(data.train.labels), bool)
+    trials, pool = _Trials(job, data), np.ones(len(data.train.data.labels), bool)
     if settings.drop_bad:
-        pool = recognition.suspects(data, job.config).spare(data.train.labels)
+        pool = suspects_of(data, job.config).spare(data.train.data.labels)
     plan = Plan(**settings.model_dump(include=set(Plan._fields)), seed=job.config.seed)
 
     points: dict[str, list[Point]] = {}
@@ -71,9 +74,7 @@ def run_selection(job: Job) -> Summary:
         steps = plan.steps
         if method == "random" and points and plan.keep is None:
             steps = max(map(len, points.values())) - 1
-        curve = select(
-            trials, data.dataset(data.train), pool, plan._replace(method=method, steps=steps)
-        )
+        curve = select(trials, data.train.data, pool, plan._replace(method=method, steps=steps))
         points[method] = _points(curve, trials, len(data.classes))
         _save_choice(job.folder / method, curve.kept, trials, data)
 
@@ -118,14 +119,14 @@ def _choice(curve: list[Point], control: list[Point]) -> Point:
 
 def _save_choice(folder: Path, kept: np.ndarray, trials: _Trials, data: Extraction) -> None:
     folder.mkdir()
-    rows, catalogue = np.flatnonzero(kept), data.train.catalogue
+    rows, catalogue = data.train.data.rows[kept], data.train.catalogue
     records = [
         None if record == WHOLE_FILE else record for record in catalogue.record[rows].tolist()
     ]
     columns = catalogue.sources(rows), catalogue.labels[rows].tolist(), records
     write_csv(folder / "kept.csv", ["source", "label", "record"], zip(*columns, strict=True))
-    np.save(folder / "kept.npy", kept)
-    recognition.save_model(folder, trials.recogniser(kept), data)
+    np.save(folder / "kept.npy", np.isin(np.arange(len(catalogue)), rows))
+    fitting.store(folder, Predictor.of(data.inputs, data.train.data, trials.recogniser(kept)))
 
 
 def _plot(path: Path, points: dict[str, list[Point]], synthetic: bool) -> None:

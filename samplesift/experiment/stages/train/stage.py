@@ -1,4 +1,4 @@
-"""`train`: a recogniser on all the training samples, and how well it does."""
+"""`train`: a model on all the training samples, and how well it does."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,12 +6,13 @@ from typing import Any
 
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.engine.job import Job
-from samplesift.experiment.report.output import Summary, Table, percent
+from samplesift.experiment.report.output import Summary, Table, marked, percent
+
+_RECALLS_SHOWN = 12
 
 
 def settings(config: Config) -> dict[str, Any]:
-    random = config.model.is_random
-    return config.model_dump(mode="json", include={"model", "seed"} if random else {"model"})
+    return config.model_dump(mode="json", include={"model" if config.model else "recipe", "seed"})
 
 
 def inputs(config: Config) -> Mapping[str, Path]:
@@ -19,50 +20,32 @@ def inputs(config: Config) -> Mapping[str, Path]:
 
 
 def run(job: Job) -> Summary:
-    from samplesift.experiment.report.contact_sheets import draw_sheet
-    from samplesift.experiment.stages.extract.feature_files import Extraction
-    from samplesift.experiment.stages.train import diagnosis, recognition
+    from samplesift.experiment.stages.train.work import train
 
-    data = Extraction.load(job.upstream["extract"])
-    recogniser = recognition.fit(data, job.config)
-    recognition.save_model(job.folder, recogniser, data)
-    on_train = recogniser.rank(data.dataset(data.train), in_training=True)
-    split = data.test or data.train
-    ranking = recogniser.rank(data.dataset(split)) if data.test else on_train
-    pairs = diagnosis.confused_pairs(split, ranking)
-    shelves = diagnosis.typical_shelves(data, on_train) + diagnosis.pair_shelves(
-        data, split, ranking, pairs
-    )
-    draw_sheet(job.folder / "gallery.png", shelves, data, job.config)
-    return {
-        "model": recogniser.kind,
-        "synthetic": data.synthetic,
-        "train_accuracy": on_train.accuracy(data.train.labels),
-        "test_accuracy": ranking.accuracy(split.labels) if data.test else None,
-        "coarse_recall": diagnosis.coarse_recall(
-            recogniser, data.dataset(split), ranking, job.config
-        ),
-        "unknown_test_samples": int((split.labels < 0).sum()),
-        "confused": [
-            {
-                "label": str(data.classes[own]),
-                "recognised_as": str(data.classes[other]),
-                "count": count,
-            }
-            for own, other, count in pairs
-        ],
-    }
+    return train(job)
 
 
 def describe(summary: Summary) -> list[str | Table]:
-    split = "training" if summary["test_accuracy"] is None else "test"
-    figures = [
-        ["training accuracy", percent(summary["train_accuracy"])],
-        ["test accuracy", percent(summary["test_accuracy"])],
-        [f"true class survives the coarse stage ({split})", percent(summary["coarse_recall"])],
-    ]
-    title = f"Recogniser: {summary['model']}" + " (synthetic data)" * summary["synthetic"]
+    split = summary.get("measured_on", "training" if summary["test_accuracy"] is None else "test")
+    accuracy = percent(summary.get("accuracy", summary["test_accuracy"]))
+    if interval := summary.get("accuracy_interval"):
+        accuracy += f" (95 % interval: {percent(interval[0])} to {percent(interval[1])})"
+    figures = [] if split == "training" else [[f"{split} accuracy", accuracy]]
+    if summary.get("imbalanced"):
+        name = f"{split} balanced accuracy, the mean of the classes' recalls"
+        figures.insert(0, [name, percent(summary["balanced_accuracy"])])
+    figures.append(["accuracy on its own training samples", percent(summary["train_accuracy"])])
+    if summary["coarse_recall"] not in (None, 1):
+        figures.append(["true class among the shortlisted ones", percent(summary["coarse_recall"])])
+    title = marked(f"Model: {summary['model']}", summary["synthetic"])
     lines: list[str | Table] = [Table(title, ["measure", "value"], figures)]
+    if split == "held-out":
+        lines.append(
+            f"There is no test set, so {summary['samples']:,} training samples were each held out "
+            "from a model like this one and then recognised by it."
+        )
+    if summary.get("imbalanced"):
+        lines.append(_recalls(summary))
     if unknown := summary["unknown_test_samples"]:
         lines.append(f"{unknown:,} test sample(s) of classes that training lacks count as errors.")
     if confused := [[*map(str, pair.values())] for pair in summary["confused"][:5]]:
@@ -72,5 +55,21 @@ def describe(summary: Summary) -> list[str | Table]:
     return lines
 
 
+def _recalls(summary: Summary) -> Table:
+    rows = [
+        [name, f"{summary['class_sizes'][name]:,}", percent(recall)]
+        for name, recall in summary["recalls"].items()
+    ]
+    title = "Recall: the share of each class that is recognised"
+    if len(rows) > _RECALLS_SHOWN:
+        title += " (the worst; classes.csv has all)"
+    return Table(title, ["label", "samples", "recall"], rows[:_RECALLS_SHOWN])
+
+
 def headline(summary: Summary) -> dict[str, float | None]:
-    return {key: summary[key] for key in ("train_accuracy", "test_accuracy")}
+    keys = ["train_accuracy", "test_accuracy"]
+    if summary.get("measured_on") == "held-out":
+        keys.append("accuracy")
+    if summary.get("imbalanced"):
+        keys.append("balanced_accuracy")
+    return {key: summary[key] for key in keys}
