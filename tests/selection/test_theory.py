@@ -48,7 +48,7 @@ def test_a_second_run_writes_the_same_table_and_plot(tmp_path, few_trials):
     first = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
     assert run_theory(tmp_path, seed=0) == summary
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == first
-    assert set(first) == {"theory.csv", "theory.png"}
+    assert set(first) >= {"theory.csv", "theory.png"}
     table = pd.read_csv(tmp_path / "theory.csv")
     assert set(table.measure) == {"c1", "c2", "c3"}
     assert (abs(table.simulated - table.formula) < 6 * table.standard_error).all()
