@@ -58,19 +58,18 @@ def repeats_are_chance(cells: np.ndarray, labels: np.ndarray, first: np.ndarray)
     """Whether a table's equal rows are separate observations that happen to agree.
 
     New rows will then repeat old ones as often, and keeping repeats together would understate
-    every model. Either sign is enough: the repeats often differ in their label, as copies of a
-    record do not; or the table repeats itself as much when each column is shuffled on its own.
+    every model. It is so if the table repeats itself about as much when each column is shuffled on
+    its own. Related columns repeat more than shuffled ones, so less will do if the repeats often
+    differ in their label, as copies of a record do not.
     """
-    repeated = np.bincount(first) > 1
-    differing = np.unique(first[(labels != labels[first]) & (labels >= 0) & (labels[first] >= 0)])
-    if len(differing) > max(4, repeated.sum() / 4):
-        return True
     rng = np.random.default_rng(0)
     some = cells[rng.permutation(len(cells))[:_MOST_SHUFFLED]]
-    distinct, by_chance = (
-        len(np.unique(row_hashes(t))) for t in (some, rng.permuted(some, axis=0))
-    )
-    return distinct >= 0.9 * by_chance and len(some) - distinct <= 2 * (len(some) - by_chance)
+    distinct, shuffled = (len(np.unique(row_hashes(t))) for t in (some, rng.permuted(some, axis=0)))
+    explained = (len(some) - shuffled) / max(len(some) - distinct, 1)
+    if explained >= 0.5 and distinct >= 0.9 * shuffled:
+        return True
+    differing = np.unique(first[(labels != labels[first]) & (labels >= 0) & (labels[first] >= 0)])
+    return explained >= 0.25 and len(differing) > np.count_nonzero(np.bincount(first) > 1) / 4
 
 
 def first_of_each(parts: Sequence[np.ndarray], signatures: np.ndarray | None = None) -> np.ndarray:

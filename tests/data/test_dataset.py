@@ -87,6 +87,8 @@ def test_repeated_records_are_copies_but_chance_repeats_are_not(rng):
     assert find_copies(few_values, few_values[:, 0].astype(int))[0] is None
     tripled = rng.integers(3, size=(300, 6)).repeat(3, axis=0).astype(float)
     assert find_copies(tripled, labels[:300].repeat(3))[0] is not None
+    labelled_thrice = rng.normal(size=(300, 6)).repeat(3, axis=0)
+    assert find_copies(labelled_thrice, labels)[0] is not None
 
 
 @pytest.mark.parametrize("width", [12, 200])
