@@ -25,7 +25,7 @@ def write_report(run: Path) -> Path:
         autoescape=True, undefined=StrictUndefined, trim_blocks=True
     ).from_string((files(__package__) / "page.html.jinja").read_text(encoding="utf-8"))
     versions = next(iter(stages.values())).manifest.versions
-    page = template.render(sections=sections, versions=versions, font=_font_for(repr(sections)))
+    page = template.render(sections=sections, versions=versions, font=font_for(repr(sections)))
     return write_own(run / "report.html", page.encode())
 
 
@@ -62,7 +62,7 @@ def _section(name: str, finished: Finished) -> dict[str, Any]:
         }
 
 
-def _font_for(text: str) -> str | None:
+def font_for(text: str) -> str | None:
     """A last resort for browsers on machines with no Chinese font."""
     if max(text) < "一":
         return None
