@@ -6,49 +6,47 @@ import numpy as np
 from numpy.random import Generator
 
 from samplesift.imbalance.forest import Forest, binned, pool, single_tree
-from samplesift.imbalance.sampling import at_most, by_class
+from samplesift.imbalance.sampling import TwoClasses, at_most, by_class
 from samplesift.imbalance.trees import Growth
 from samplesift.kernels import threads
 
 
-def balanced_forest(x: np.ndarray, y: np.ndarray, rng: Generator, trees: int = 100) -> Forest:
+def balanced_forest(data: TwoClasses, rng: Generator, trees: int = 100) -> Forest:
     """A random forest on equal bootstrap samples of both classes (Chen, Liaw and Breiman, 2004)."""
-    classes = by_class(y)
+    classes = by_class(data.y)
 
     def draw(stream: Generator) -> list[np.ndarray]:
         return [stream.choice(rows, len(classes[0])) for rows in classes]
 
-    return _bag(x, y, draw, Growth(2, _root_of_width(x)), rng.spawn(trees))
+    return _bag(data, draw, Growth(2, _root_of_width(data.x)), rng.spawn(trees))
 
 
 def extra_trees(
-    x: np.ndarray, y: np.ndarray, rng: Generator, min_split: int, ratio: int, trees: int = 100
+    data: TwoClasses, rng: Generator, min_split: int, ratio: int, trees: int = 100
 ) -> Forest:
     """Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006), on undersampled rows.
 
     Each tree sees up to 5,000 minority rows, and up to `ratio` times as many majority rows.
     """
-    minority, majority = by_class(y)
+    minority, majority = by_class(data.y)
     few = min(len(minority), 5000)
 
     def draw(stream: Generator) -> list[np.ndarray]:
         return [at_most(few, minority, stream), at_most(ratio * few, majority, stream)]
 
-    growth = Growth(min_split, max(2, _root_of_width(x)), random_cuts=True)
-    return _bag(x, y, draw, growth, rng.spawn(trees))
+    growth = Growth(min_split, max(2, _root_of_width(data.x)), random_cuts=True)
+    return _bag(data, draw, growth, rng.spawn(trees))
 
 
-def self_paced(
-    x: np.ndarray, y: np.ndarray, rng: Generator, trees: int = 50, levels: int = 5
-) -> Forest:
+def self_paced(data: TwoClasses, rng: Generator, trees: int = 50, levels: int = 5) -> Forest:
     """The self-paced ensemble (Liu et al., 2020): each tree's majority rows are drawn by how hard
     the trees before it found them."""
-    minority, majority = by_class(y)
-    data, growth, candidates = binned(x, y), Growth(2, x.shape[1]), x[majority]
+    x, y, (minority, majority) = data.x, data.y, by_class(data.y)
+    rows, growth, candidates = binned(x, y), Growth(2, x.shape[1]), x[majority]
     grown: list[Forest] = []
     hardness, chosen = np.zeros(len(majority)), at_most(len(minority), majority, rng)
     while True:
-        grown.append(single_tree(data, np.concatenate([minority, chosen]), growth, rng))
+        grown.append(single_tree(rows, np.concatenate([minority, chosen]), growth, rng))
         if len(grown) == trees:
             return pool(grown)
         hardness += np.abs(grown[-1].score(candidates) - y[majority[0]])
@@ -75,13 +73,12 @@ def _root_of_width(x: np.ndarray) -> int:
 
 
 def _bag(
-    x: np.ndarray,
-    y: np.ndarray,
+    data: TwoClasses,
     draw: Callable[[Generator], list[np.ndarray]],
     growth: Growth,
     streams: list[Generator],
 ) -> Forest:
-    data = binned(x, y)
+    rows = binned(data.x, data.y)
     return pool(
-        threads.imap(lambda rng: single_tree(data, np.concatenate(draw(rng)), growth, rng), streams)
+        threads.imap(lambda rng: single_tree(rows, np.concatenate(draw(rng)), growth, rng), streams)
     )

@@ -21,13 +21,23 @@ class Bins(NamedTuple):
     high: np.ndarray
     """The greatest value seen in each bin."""
 
-    def encode(self, x: np.ndarray) -> np.ndarray:
-        """The number, within its feature, of the bin nearest to each value."""
-        codes = np.empty(x.shape, np.uint16)
+    @property
+    def borders(self) -> np.ndarray:
+        """The values halfway between each bin and the next."""
         below, above = self.high[:-1], self.low[1:]
         halfway = below / 2 + above / 2  # may round up to `above`, if no float lies between
-        _encode(x, self.starts, np.where(halfway < above, halfway, below), codes)
-        return codes
+        return np.where(halfway < above, halfway, below)
+
+    def encode(self, x: np.ndarray) -> np.ndarray:
+        """The number, within its feature, of the bin nearest to each value."""
+        return encode(x, self.starts, self.borders)
+
+
+def encode(x: np.ndarray, starts: np.ndarray, borders: np.ndarray) -> np.ndarray:
+    """How many of its feature's `borders` each value exceeds."""
+    codes = np.empty(x.shape, np.uint16)
+    _encode(x, starts, borders, codes)
+    return codes
 
 
 def find_bins(x: np.ndarray, max_bins: int = MAX_BINS) -> Bins:

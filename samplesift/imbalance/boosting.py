@@ -1,87 +1,102 @@
-"""The boosted methods. They differ only in the rows that they hand to the boosting kernel."""
+"""The methods built on AdaBoost. They differ only in the rows that they hand to its kernel."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from samplesift.imbalance.forest import Forest, binned, pool
-from samplesift.imbalance.sampling import Smote, at_most, by_class
-from samplesift.imbalance.trees import NODE, Growth, Training, boost
+from samplesift.imbalance.sampling import Smote, TwoClasses, at_most, by_class
+from samplesift.imbalance.trees import NODE, UNLIMITED, BinnedRows, Growth, boost
 from samplesift.kernels import threads
 
 MIN_SPLIT = 10
 """Nodes of fewer rows are left whole, as in the code of EasyEnsemble's authors."""
 
+_EVERY_ROW = np.empty(0, np.int64)
 
-class _Booster:
+
+class Schedule(NamedTuple):
+    """How long AdaBoost runs, and two things about its trees that the SBAL paper leaves unsaid."""
+
+    rounds: int
+    depth: int | None = None
+    reweights: bool = False
+
+
+class _AdaBoost:
     """A run of AdaBoost, whose weights carry over from one call of `run` to the next."""
 
-    def __init__(self, x: np.ndarray, rng: Generator, *strata: tuple[int, int, int]) -> None:
-        self.x, self.rng = x, rng
-        self.strata = np.array(strata or [(0, len(x), len(x))], np.int64)
-        self.weights = np.full(len(x), 1 / len(x))
+    def __init__(self, data: TwoClasses, rng: Generator, schedule: Schedule) -> None:
+        self.x, self.rng = data.x, rng
+        depth = schedule.depth or UNLIMITED
+        self.growth = Growth(MIN_SPLIT, data.x.shape[1], False, depth, schedule.reweights)
+        first = np.ones(len(data.y)) if data.weights is None else data.weights
+        self.weights = np.array([first / first.sum()] * 2)
 
-    def run(self, data: Training, rounds: int) -> Forest:
+    def run(self, data: BinnedRows, rounds: int, offered: np.ndarray = _EVERY_ROW) -> Forest:
         nodes = np.empty(rounds * 2 * len(data.y), NODE)  # only the pages in use take memory
         alphas, bounds = np.empty(rounds), np.empty(rounds + 1, np.int64)
-        growth = Growth(MIN_SPLIT, self.x.shape[1])
         trees = boost(
-            data, self.x, self.weights, self.strata, growth, self.rng, nodes, alphas, bounds
+            data, self.x, self.weights, offered, self.growth, self.rng, nodes, alphas, bounds
         )
-        return Forest(nodes[: bounds[trees]].copy(), bounds[:trees], float(alphas[:trees].sum()))
+        return Forest.of(nodes[: bounds[trees]], bounds[:trees], alphas[:trees].sum())
 
 
-def adaboost(x: np.ndarray, y: np.ndarray, rng: Generator, rounds: int = 40) -> Forest:
-    """AdaBoost by weighted resampling, blind to the imbalance (Freund and Schapire, 1997)."""
-    return _Booster(x, rng).run(binned(x, y), rounds)
+def adaboost(data: TwoClasses, rng: Generator, schedule: Schedule) -> Forest:
+    """AdaBoost, blind to the imbalance (Freund and Schapire, 1997)."""
+    return _AdaBoost(data, rng, schedule).run(binned(data.x, data.y), schedule.rounds)
 
 
-def smoteboost(x: np.ndarray, y: np.ndarray, rng: Generator, rounds: int = 40) -> Forest:
+def smoteboost(data: TwoClasses, rng: Generator, schedule: Schedule) -> Forest:
     """AdaBoost whose every round sees the minority doubled by SMOTE (Chawla et al., 2003)."""
-    minority, _ = by_class(y)
-    smote, booster = Smote(x[minority], rng), _Booster(x, rng)
+    x, y, (minority, _) = data.x, data.y, by_class(data.y)
+    smote, booster = Smote(x[minority], rng), _AdaBoost(data, rng, schedule)
     codes, _, bins = binned(x, y)
-    data = Training(np.concatenate([codes, codes[minority]]), np.append(y, y[minority]), bins)
+    doubled = BinnedRows(np.concatenate([codes, codes[minority]]), np.append(y, y[minority]), bins)
 
     def one_round() -> Forest:
-        data.codes[len(x) :] = bins.encode(smote.draw(len(minority)))
-        return booster.run(data, 1)
+        doubled.codes[len(x) :] = bins.encode(smote.draw(len(minority)))
+        return booster.run(doubled, 1)
 
-    return pool(one_round() for _ in range(rounds))
-
-
-def rusboost(x: np.ndarray, y: np.ndarray, rng: Generator, rounds: int = 40) -> Forest:
-    """AdaBoost whose every round draws equally from both classes (Seiffert et al., 2010)."""
-    minority, majority = by_class(y)
-    order, few = np.concatenate([minority, majority]), len(minority)
-    booster = _Booster(x[order], rng, (0, few, few), (few, len(y), few))
-    return booster.run(binned(booster.x, y[order]), rounds)
+    return pool(one_round() for _ in range(schedule.rounds))
 
 
-def easy_ensemble(
-    x: np.ndarray, y: np.ndarray, rng: Generator, subsets: int = 4, rounds: int = 10
-) -> Forest:
+def rusboost(data: TwoClasses, rng: Generator, schedule: Schedule) -> Forest:
+    """AdaBoost whose every round sees the minority and as many majority rows, drawn uniformly.
+
+    The rows keep their weights, and the error is measured on all (Seiffert et al., 2010).
+    """
+    minority, majority = by_class(data.y)
+    booster, rows = _AdaBoost(data, rng, schedule), binned(data.x, data.y)
+    return pool(
+        booster.run(rows, 1, np.concatenate([minority, at_most(len(minority), majority, rng)]))
+        for _ in range(schedule.rounds)
+    )
+
+
+def easy_ensemble(data: TwoClasses, rng: Generator, schedule: Schedule, subsets: int = 4) -> Forest:
     """AdaBoost on the minority and each of a few majority samples (Liu, Wu and Zhou, 2009)."""
-    minority, majority = by_class(y)
+    minority, majority = by_class(data.y)
     parts = [at_most(len(minority), majority, rng) for _ in range(subsets)]
-    return _boost_each(x, y, [(minority, part) for part in parts], rng, rounds)
+    return _boost_each(data, minority, parts, rng, schedule)
 
 
-def split_boost(x: np.ndarray, y: np.ndarray, rng: Generator, rounds: int = 10) -> Forest:
+def split_boost(data: TwoClasses, rng: Generator, schedule: Schedule) -> Forest:
     """AdaBoost on the minority and each disjoint part of the majority (Li and Zhang, 2012)."""
-    minority, majority = by_class(y)
+    minority, majority = by_class(data.y)
     parts = np.array_split(rng.permutation(majority), round(len(majority) / len(minority)))
-    return _boost_each(x, y, [(minority, part) for part in parts], rng, rounds)
+    return _boost_each(data, minority, parts, rng, schedule)
 
 
 def _boost_each(
-    x: np.ndarray,
-    y: np.ndarray,
-    subsets: list[tuple[np.ndarray, np.ndarray]],
+    data: TwoClasses,
+    minority: np.ndarray,
+    parts: list[np.ndarray],
     rng: Generator,
-    rounds: int,
+    schedule: Schedule,
 ) -> Forest:
-    def boost_subset(task: tuple[tuple[np.ndarray, np.ndarray], Generator]) -> Forest:
-        rows = np.concatenate(task[0])
-        return adaboost(x.take(rows, axis=0), y[rows], task[1], rounds)
+    def boost_part(task: tuple[np.ndarray, Generator]) -> Forest:
+        return adaboost(data.take(np.concatenate([minority, task[0]])), task[1], schedule)
 
-    return pool(threads.imap(boost_subset, zip(subsets, rng.spawn(len(subsets)), strict=True)))
+    return pool(threads.imap(boost_part, zip(parts, rng.spawn(len(parts)), strict=True)))

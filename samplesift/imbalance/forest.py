@@ -1,36 +1,71 @@
 """Trees that vote."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
+from samplesift.data.stored_arrays import Arrays, array
 from samplesift.imbalance.binning import find_bins
-from samplesift.imbalance.trees import NODE, Growth, Training, grow, vote
+from samplesift.imbalance.trees import NODE, BinnedRows, Growth, grow, vote
 from samplesift.kernels import threads
 from samplesift.kernels.jit import kernel
 
 
-class Forest(NamedTuple):
-    nodes: np.ndarray
-    roots: np.ndarray
+@dataclass(frozen=True)
+class Forest(Arrays):
+    """Trees for two classes, end to end."""
+
+    words: np.ndarray = array("u8", "words")
+    """The bits of the trees' nodes, two words to a `NODE`."""
+    roots: np.ndarray = array("i8", "trees")
     """Where each tree starts in `nodes`."""
-    weight: float
+    weight: np.ndarray = array("f8")
     """The sum of the trees' outputs when all say "positive"."""
+
+    @staticmethod
+    def of(nodes: np.ndarray, roots: np.ndarray, weight: float) -> "Forest":
+        """A forest with its own copy of `nodes`."""
+        return Forest(nodes.view(np.uint64).copy(), roots, np.array(weight))
+
+    @property
+    def nodes(self) -> np.ndarray:
+        return self.words.view(NODE)
+
+    def is_sound(self, sizes: dict[str, int]) -> bool:
+        """Every path ends in a leaf of its own tree, and asks only for features that exist."""
+        if sizes["words"] % 2:
+            return False
+        nodes, bounds = self.nodes, np.append(self.roots, sizes["words"] // 2)
+        if bounds[0] != 0 or (bounds[1:] <= bounds[:-1]).any():
+            return False
+        lengths, child = np.diff(bounds), nodes["child"].astype(np.int64)
+        place = np.arange(len(nodes)) - np.repeat(self.roots, lengths)
+        leads_on = (place < child) & (child + 1 < np.repeat(lengths, lengths))
+        known = (nodes["feature"] < sizes["features"]) & np.isfinite(nodes["value"])
+        return bool((known & (leads_on | (child == 0))).all())
 
     def score(self, x: np.ndarray) -> np.ndarray:
         """The share of the weighted vote that calls each row positive."""
         if not self.weight:
             return np.full(len(x), 0.5)
         sums = np.zeros(len(x))
-        many_small_trees = len(self.nodes) < 99 * len(self.roots) and len(self.roots) > x.shape[1]
+        nodes = self.nodes
+        many_small_trees = len(nodes) < 99 * len(self.roots) and len(self.roots) > x.shape[1]
         count_votes = sweep if many_small_trees else vote
         threads.each(
-            lambda rows: count_votes(self.nodes, self.roots, x[rows], sums[rows]),
+            lambda rows: count_votes(nodes, self.roots, x[rows], sums[rows]),
             threads.blocks(len(x), 4096),
         )
-        return np.minimum(sums / self.weight, 1.0)
+        return (sums / self.weight).clip(0, 1)
+
+
+@dataclass(frozen=True)
+class SubsetForest(Forest):
+    """A forest that learnt from only some of the training rows."""
+
+    kept: np.ndarray = array("i8", "kept")
 
 
 @kernel
@@ -62,22 +97,22 @@ def sweep(nodes: np.ndarray, roots: np.ndarray, x: np.ndarray, sums: np.ndarray)
 
 def pool(forests: Iterable[Forest]) -> Forest:
     """All the trees of several forests in one vote."""
-    nodes, roots, weight, size = [], [], 0.0, 0
+    words, roots, weight, size = [], [], 0.0, 0
     for forest in forests:
-        nodes.append(forest.nodes.view(np.uint8))  # NumPy is slow to join structured arrays
+        words.append(forest.words)
         roots.append(forest.roots + size)
-        weight += forest.weight
-        size += len(forest.nodes)
-    return Forest(np.concatenate(nodes).view(NODE), np.concatenate(roots), weight)
+        weight += float(forest.weight)
+        size += len(forest.words) // 2
+    return Forest(np.concatenate(words), np.concatenate(roots), np.array(weight))
 
 
-def binned(x: np.ndarray, y: np.ndarray) -> Training:
+def binned(x: np.ndarray, y: np.ndarray) -> BinnedRows:
     bins = find_bins(x)
-    return Training(bins.encode(x), y, bins)
+    return BinnedRows(bins.encode(x), y, bins)
 
 
-def single_tree(data: Training, rows: np.ndarray, growth: Growth, rng: Generator) -> Forest:
+def single_tree(data: BinnedRows, rows: np.ndarray, growth: Growth, rng: Generator) -> Forest:
     """One tree on the given rows, which may repeat."""
     nodes = np.empty(2 * len(rows), NODE)
     size = grow(data, np.bincount(rows), growth, rng, nodes)
-    return Forest(nodes[:size].copy(), np.zeros(1, np.int64), 1.0)
+    return Forest.of(nodes[:size], np.zeros(1, np.int64), 1.0)

@@ -1,30 +1,183 @@
-"""scikit-learn's histogram gradient boosting, with the classes weighted equally."""
+"""Histogram gradient boosting for any number of classes (Friedman, 2001; Ke et al., 2017)."""
 
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from sklearn.ensemble import HistGradientBoostingClassifier
 
-from samplesift.imbalance.binning import Bins, find_bins
-from samplesift.imbalance.sampling import at_most, by_class
+from samplesift.data.dataset import Dataset
+from samplesift.data.stored_arrays import Arrays, array
+from samplesift.imbalance.binning import encode, find_bins
+from samplesift.imbalance.gradient_trees import Restraint, add_trees, boost_class, lay_out
+from samplesift.imbalance.sampling import at_most, vectors_of, weights_of
+from samplesift.imbalance.validation import HeldOut
+from samplesift.kernels import threads
+
+_BINNED_ROWS = 20_000
+_CHECK_EVERY = 5
+_THREADED_ROWS = 5000
 
 
-class GradientBoosted(NamedTuple):
-    bins: Bins
-    model: HistGradientBoostingClassifier
+@dataclass(frozen=True)
+class BoostedTrees(Arrays):
+    """Trees whose outputs add up to each class's log-odds. Of two classes only the second has any.
 
-    def score(self, x: np.ndarray) -> np.ndarray:
-        return self.model.predict_proba(self.bins.encode(x))[:, 1]
+    `gradient_trees` describes the form of a tree.
+    """
+
+    starts: np.ndarray = array("i8", "starts")
+    borders: np.ndarray = array("f8", "borders")
+    """Between the bins of all features, end to end; feature f's begin at `starts[f]`."""
+    base: np.ndarray = array("f4", "outputs")
+    splits: np.ndarray = array("i4", "outputs", "trees", "splits", "fields")
+    values: np.ndarray = array("f4", "outputs", "trees", "leaves")
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        """(rows, classes) probabilities."""
+        columns = np.ascontiguousarray(encode(x, self.starts, self.borders).T, np.uint8)
+        log_odds = np.repeat(self.base[:, None], len(x), axis=1)
+        for splits, values, sums in zip(self.splits, self.values, log_odds, strict=True):
+            add_trees(columns, splits, values, sums)
+        return _probabilities(log_odds)
+
+    def is_sound(self, sizes: dict[str, int]) -> bool:
+        return (
+            sizes["outputs"] == (1 if sizes["classes"] == 2 else sizes["classes"])
+            and (sizes["fields"], sizes["leaves"]) == (3, sizes["splits"] + 1)
+            and sizes["starts"] == sizes["features"] + 1
+            and (self.starts[0], self.starts[-1]) == (0, sizes["borders"] + 1)
+            and bool((self.starts[1:] > self.starts[:-1]).all())
+            and bool((self.splits[..., 1].astype(np.uint32) < sizes["features"]).all())
+        )
 
 
-def gradient_boosting(x: np.ndarray, y: np.ndarray, rng: Generator) -> GradientBoosted:
-    # scikit-learn's own weighted quantiles take longer than the boosting, so we bin for it.
-    classes = by_class(y)
-    count = min(len(classes[1]), 20_000)
-    balanced = np.concatenate([np.resize(at_most(count, rows, rng), count) for rows in classes])
-    bins = find_bins(x[balanced], max_bins=255)
-    model = HistGradientBoostingClassifier(
-        class_weight="balanced", random_state=int(rng.integers(2**31))
-    )
-    return GradientBoosted(bins, model.fit(bins.encode(x), y))
+class Plan(NamedTuple):
+    """How to boost."""
+
+    leaves: int
+    bins: int
+    restraint: Restraint
+
+
+def suited_plan(training: Dataset) -> Plan:
+    """Few rows get small, noisy trees on coarse bins; many rows get large trees."""
+    rows = len(training)
+    restraint = Restraint(0.08, 2.0, 0.3, 0.7, 20_000 + rows / 10, 0.5, 0.0)
+    return Plan(int(np.clip(rows**0.5 / 5, 6, 48)), int(np.clip(rows**0.5, 32, 255)), restraint)
+
+
+class Booster:
+    """Bins a training set once, for several runs on parts of it."""
+
+    def __init__(self, training: Dataset, plan: Plan, rng: Generator) -> None:
+        x, classes = vectors_of(training), len(training.classes)
+        self.plan, self.rng, self.labels = plan, rng, training.labels
+        self.weights = weights_of(training).astype(np.float32)
+        self.hits = self.labels == np.arange(classes)[1 if classes == 2 else 0 :, None]
+        # A rare class gets its share of the bins, though it may lie in a column's far tail.
+        quota = min(len(x), _BINNED_ROWS) // classes + 1
+        some = [at_most(quota, np.flatnonzero(self.labels == c), rng) for c in range(classes)]
+        some.append(at_most(_BINNED_ROWS // 2, np.arange(len(x)), rng))
+        self.bins = find_bins(x[np.concatenate(some)], plan.bins)
+        self.codes = lay_out(self.bins.encode(x), self.bins.starts)
+
+    def fit(self, rounds: int) -> BoostedTrees:
+        """Boost on all rows."""
+        run = _Run(self, self.weights)
+        run.advance(rounds)
+        return run.trees(rounds)
+
+    def validate(self, parts: list[np.ndarray], most_rounds: int) -> tuple[int, HeldOut]:
+        """Boost without each of `parts`, in step, until the loss on them stops falling.
+
+        Returns the best number of rounds, and the held-out rows' probabilities after it.
+        """
+        runs = [_Run(self, np.where(held, 0, self.weights)) for held in parts]
+        held_rows = [np.flatnonzero(held) for held in parts]
+        rows = np.concatenate(held_rows)
+        own, weights = (np.arange(len(rows)), self.labels[rows]), self.weights[rows]
+        least_loss, best_rounds, rounds, best = np.inf, 0, 0, np.empty(0)
+        while rounds < min(most_rounds, 1.15 * best_rounds + 20):
+            step = min(max(_CHECK_EVERY, rounds // 20), most_rounds - rounds)
+            for run in runs:
+                run.advance(step)
+            rounds += step
+            log_odds = [run.log_odds[:, held] for run, held in zip(runs, held_rows, strict=True)]
+            scores = _probabilities(np.hstack(log_odds))
+            loss = -np.average(np.log(scores[own] + 1e-4), weights=weights)
+            if loss < least_loss - 1e-5 - 5e-4 * abs(loss):
+                least_loss, best_rounds, best = loss, rounds, scores
+        self.runs = runs
+        return best_rounds, HeldOut(rows, best)
+
+
+class _Run:
+    """One model in the making. Rows of weight 0 teach it nothing, but are scored all the same."""
+
+    def __init__(self, booster: Booster, weights: np.ndarray) -> None:
+        self.booster, self.weights = booster, weights
+        sizes = np.log(np.bincount(booster.labels, weights) + 0.5)
+        self.base = (np.diff(sizes) if len(sizes) == 2 else sizes - sizes.max()).astype("f4")
+        self.log_odds = np.repeat(self.base[:, None], len(weights), axis=1)
+        self.splits: list[np.ndarray] = []
+        self.values: list[np.ndarray] = []
+
+    def advance(self, rounds: int) -> None:
+        booster, outputs = self.booster, len(self.base)
+        leaves, _, restraint = booster.plan
+        splits = np.zeros((outputs, rounds, leaves - 1, 3), np.int32)
+        values = np.zeros((outputs, rounds, leaves), np.float32)
+        seeds = booster.rng.integers(2**32, size=(outputs, rounds))
+        chances = np.empty_like(self.log_odds)
+
+        def grow(output: int) -> None:
+            boost_class(
+                *(booster.codes, chances[output], booster.hits[output], self.weights),
+                *(restraint, seeds[output, turn]),
+                *(splits[output, turn : turn + 1], values[output, turn : turn + 1]),
+                self.log_odds[output],
+            )
+
+        with threads.limit(None if len(self.weights) > _THREADED_ROWS else 1):
+            for turn in range(rounds):  # noqa: B007
+                _chances(self.log_odds, chances)
+                threads.each(grow, range(outputs))
+        self.splits.append(splits)
+        self.values.append(values)
+
+    def trees(self, rounds: int) -> BoostedTrees:
+        bins = self.booster.bins
+        splits, values = (np.hstack(part)[:, :rounds].copy() for part in (self.splits, self.values))
+        return BoostedTrees(bins.starts, bins.borders, self.base, splits, values)
+
+
+def boosted_trees(
+    training: Dataset, parts: list[np.ndarray], plan: Plan, most_rounds: int, rng: Generator
+) -> tuple[BoostedTrees, HeldOut | None]:
+    """Boost on all rows, for about as many rounds as served the held-out `parts` best."""
+    booster = Booster(training, plan, rng)
+    if not parts:
+        return booster.fit(min(most_rounds, 100)), None
+    rounds, held_out = booster.validate(parts, most_rounds)
+    return booster.fit(min(most_rounds, round(rounds * (1 + parts[0].mean())))), held_out
+
+
+def class_balanced_trees(training: Dataset, rng: Generator) -> BoostedTrees:
+    """100 trees of 31 leaves at rate 0.1 on equally weighted classes: the customary defaults."""
+    weights = weights_of(training)
+    weights = weights / np.bincount(training.labels, weights)[training.labels]
+    plan = Plan(31, 255, Restraint(0.1, 1.0, 1.0, 1.0, 20_000 + len(training) / 10, 1.0, 0.0))
+    return Booster(replace(training, weights=weights), plan, rng).fit(100)
+
+
+def _chances(log_odds: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """From (outputs, rows) log-odds: the logistic function of one output, or else the softmax."""
+    np.exp(np.clip(log_odds, -60, 60, out=out), out=out)
+    out /= out + 1 if len(out) == 1 else out.sum(axis=0)
+    return out
+
+
+def _probabilities(log_odds: np.ndarray) -> np.ndarray:
+    chances = _chances(log_odds.astype(float), np.empty(log_odds.shape))
+    return (np.vstack([1 - chances, chances]) if len(chances) == 1 else chances).T

@@ -1,48 +1,204 @@
-"""Every method by name."""
+"""The learners that `imbalance.TABLE_KINDS` names, each with its settings."""
 
-from dataclasses import dataclass
-from functools import partial
+from typing import Annotated, ClassVar, Literal, Self
 
-import numpy as np
 from numpy.random import Generator
+from pydantic import Field, model_validator
 
-from samplesift.imbalance import bagging, boosting
-from samplesift.imbalance.blend import blend
-from samplesift.imbalance.gradient_boosting import gradient_boosting
-from samplesift.imbalance.model import Method, Model
-from samplesift.imbalance.sbal import random_subset, sbal
-from samplesift.imbalance.smooth import smote_svm
+from samplesift.data.dataset import Dataset
+from samplesift.imbalance import bagging, boosting, sbal
+from samplesift.imbalance.boosting import Schedule
+from samplesift.imbalance.forest import Forest, SubsetForest
+from samplesift.imbalance.gradient_boosting import (
+    BoostedTrees,
+    boosted_trees,
+    class_balanced_trees,
+    suited_plan,
+)
+from samplesift.imbalance.learner import Calibrated, TableLearner, TwoClassLearner
+from samplesift.imbalance.logistic import LinearModel, logistic
+from samplesift.imbalance.sampling import TwoClasses
+from samplesift.imbalance.smooth import KernelModel, smote_svm
+from samplesift.imbalance.validation import inner_parts
+from samplesift.kernels import threads
+from samplesift.settings import AnyCase
 
 
-@dataclass(frozen=True)
-class Options:
-    """The settings that some of the methods take."""
+class _AdaBoosted(TwoClassLearner):
+    rounds: int = Field(10, ge=1, le=100_000)
+    """Rounds of AdaBoost on each set of rows."""
+    depth: int | None = Field(None, ge=1, le=1000)
+    """The most questions on a path through a tree. By default there is no limit."""
+    boosting: Annotated[Literal["resampling", "reweighting"], AnyCase] = "resampling"
+    """Whether a tree learns from rows drawn by their weights, or from all rows with them."""
 
-    parts: int = 5
-    committee: int = 2
-    rounds: int = 10
-    threshold_metric: str = "g_mean"
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule(self.rounds, self.depth, self.boosting == "reweighting")
 
 
-def methods(options: Options, groups: np.ndarray | None = None) -> dict[str, Method]:
-    """`groups` gives the group of each row that the methods will be fitted on."""
-    active = partial(sbal, parts=options.parts, committee=options.committee, rounds=options.rounds)
+class AdaBoostLearner(_AdaBoosted):
+    """AdaBoost, blind to the imbalance (Freund and Schapire, 1997)."""
 
-    def control(x: np.ndarray, y: np.ndarray, rng: Generator) -> Model:
+    kind: str = "adaboost"
+    rounds: int = Field(40, ge=1, le=100_000)
+    """Rounds of AdaBoost."""
+
+    evens_classes: ClassVar = False
+
+    def fit_two(self, data: TwoClasses, rng: Generator) -> Forest:
+        return boosting.adaboost(data, rng, self.schedule)
+
+
+class SMOTEBoostLearner(AdaBoostLearner):
+    """AdaBoost with fresh synthetic minority rows in each round (Chawla et al., 2003)."""
+
+    kind: str = "smoteboost"
+
+    def fit_two(self, data: TwoClasses, rng: Generator) -> Forest:
+        return boosting.smoteboost(data, rng, self.schedule)
+
+
+class RUSBoostLearner(AdaBoostLearner):
+    """AdaBoost with a fresh sample of the majority in each round (Seiffert et al., 2010)."""
+
+    kind: str = "rusboost"
+
+    evens_classes: ClassVar = True
+
+    def fit_two(self, data: TwoClasses, rng: Generator) -> Forest:
+        return boosting.rusboost(data, rng, self.schedule)
+
+
+class EasyEnsembleLearner(_AdaBoosted):
+    """AdaBoost on the minority and each of a few majority samples (Liu, Wu and Zhou, 2009)."""
+
+    kind: str = "easy-ensemble"
+    subsets: int = Field(4, ge=1, le=100_000)
+    """How many samples of the majority are drawn."""
+
+    def fit_two(self, data: TwoClasses, rng: Generator) -> Forest:
+        return boosting.easy_ensemble(data, rng, self.schedule, self.subsets)
+
+
+class SplitBoostLearner(_AdaBoosted):
+    """AdaBoost on the minority and each disjoint part of the majority (Li and Zhang, 2012)."""
+
+    kind: str = "split-boost"
+
+    def fit_two(self, data: TwoClasses, rng: Generator) -> Forest:
+        return boosting.split_boost(data, rng, self.schedule)
+
+
+class SBALLearner(_AdaBoosted):
+    """Split-boost on the rows that a committee picks (Li and Zhang, 2012)."""
+
+    kind: str = "sbal"
+    parts: int = Field(5, ge=3, le=1000)
+    """The paper's m: the number of equal parts into which the training rows are cut."""
+    committee: int = Field(2, ge=2, le=999)
+    """How many of the parts each train a member of the committee."""
+
+    @model_validator(mode="after")
+    def _leave_a_part_to_judge(self) -> Self:
+        if self.committee >= self.parts:
+            raise ValueError(
+                f"a committee of {self.committee} leaves none of the {self.parts} parts to judge. "
+                "Lower `committee` or raise `parts`."
+            )
+        return self
+
+    def fit_two(self, data: TwoClasses, rng: Generator) -> SubsetForest:
+        kept = sbal.committee_rows(data, rng, self.schedule, self.parts, self.committee)
+        return sbal.boost_subset(data, kept, rng, self.schedule)
+
+
+class RandomSubsetLearner(SBALLearner):
+    """SBAL's control: split-boost on as many random rows as the committee would keep."""
+
+    kind: str = "random-subset"
+
+    def fit_two(self, data: TwoClasses, rng: Generator) -> SubsetForest:
         # From the same seed, the committee keeps exactly as many rows as it does for `sbal`.
-        return random_subset(x, y, rng, len(active(x, y, rng).kept), options.rounds)
+        size = len(sbal.committee_rows(data, rng, self.schedule, self.parts, self.committee))
+        return sbal.boost_subset(data, sbal.random_rows(data.y, size, rng), rng, self.schedule)
 
-    return {
-        "adaboost": boosting.adaboost,
-        "smote-svm": smote_svm,
-        "smoteboost": boosting.smoteboost,
-        "easy-ensemble": boosting.easy_ensemble,
-        "sbal": active,
-        "split-boost": partial(boosting.split_boost, rounds=options.rounds),
-        "random-subset": control,
-        "self-paced": bagging.self_paced,
-        "rusboost": boosting.rusboost,
-        "balanced-forest": bagging.balanced_forest,
-        "gradient-boosting": gradient_boosting,
-        "blend": partial(blend, metric=options.threshold_metric, groups=groups),
-    }
+
+class SMOTESVMLearner(TwoClassLearner):
+    """An RBF SVM, after SMOTE has evened the classes (Chawla et al., 2002)."""
+
+    kind: str = "smote-svm"
+
+    def fit_two(self, data: TwoClasses, rng: Generator) -> KernelModel:
+        with threads.serial_blas():
+            return smote_svm(data.resampled(rng), rng)
+
+
+class SelfPacedLearner(TwoClassLearner):
+    """The self-paced ensemble (Liu et al., 2020)."""
+
+    kind: str = "self-paced"
+    trees: int = Field(50, ge=1, le=100_000)
+    """The number of trees."""
+
+    def fit_two(self, data: TwoClasses, rng: Generator) -> Forest:
+        return bagging.self_paced(data.resampled(rng), rng, self.trees)
+
+
+class BalancedForestLearner(TwoClassLearner):
+    """A random forest on equal samples of both classes (Chen, Liaw and Breiman, 2004)."""
+
+    kind: str = "balanced-forest"
+    trees: int = Field(100, ge=1, le=100_000)
+    """The number of trees."""
+
+    def fit_two(self, data: TwoClasses, rng: Generator) -> Forest:
+        return bagging.balanced_forest(data.resampled(rng), rng, self.trees)
+
+
+class GradientBoostingLearner(TableLearner):
+    """Gradient boosting at the customary fixed settings, with the classes weighted equally."""
+
+    kind: str = "gradient-boosting"
+
+    evens_classes: ClassVar = True
+
+    def fit_scorer(self, training: Dataset, rng: Generator) -> BoostedTrees:
+        return class_balanced_trees(training, rng)
+
+
+class LogisticLearner(TableLearner):
+    """Multinomial logistic regression."""
+
+    kind: str = "logistic"
+    penalty: float | None = Field(None, gt=0)
+    """The L2 penalty, for features of mean variance 1. By default 1, or more past 20 features."""
+    calibrate: bool = False
+    """Correct its probabilities by validation inside the training rows."""
+
+    needs_one_scale: ClassVar = True
+
+    def fit_scorer(self, training: Dataset, rng: Generator) -> LinearModel:
+        with threads.serial_blas():
+            return logistic(training, rng, self.penalty)
+
+
+class BoostedTreesLearner(TableLearner):
+    """Gradient boosting that suits itself to the table, and stops when validation says so."""
+
+    kind: str = "boosted-trees"
+    rounds: int = Field(1000, ge=1, le=100_000)
+    """The most trees for each class."""
+    leaves: int | None = Field(None, ge=2, le=255)
+    """The most leaves of a tree. By default it grows with the number of rows."""
+    rate: float | None = Field(None, gt=0, le=1)
+    """The learning rate. By default it suits the number of rows."""
+
+    def fit_calibrated(self, training: Dataset, rng: Generator) -> Calibrated:
+        plan = suited_plan(training)
+        restraint = plan.restraint._replace(rate=self.rate or plan.restraint.rate)
+        plan = plan._replace(leaves=self.leaves or plan.leaves, restraint=restraint)
+        trees, held = boosted_trees(training, inner_parts(training, rng), plan, self.rounds, rng)
+        if held is None or not self.splits_its_samples:
+            return self.calibrated(training, [trees], None)
+        return self.calibrated(training, [trees], (held.rows, [held.scores]))

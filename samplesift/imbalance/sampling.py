@@ -1,15 +1,58 @@
 """Ways to draw rows: by class, and by SMOTE."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.random import Generator
-from sklearn.neighbors import NearestNeighbors
 
+from samplesift.data.dataset import Dataset
 from samplesift.data.scaling import fit_scaler, flag_columns
 
 NEIGHBOURS = 5
 """SMOTE's k."""
 
 _SEARCH_ROWS = 10_000
+
+
+class TwoClasses(NamedTuple):
+    """Finite, C-ordered float64 rows, whether each is positive, and perhaps their weights."""
+
+    x: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray | None = None
+
+    def take(self, rows: np.ndarray) -> "TwoClasses":
+        """The rows at these positions."""
+        weights = None if self.weights is None else self.weights[rows]
+        return TwoClasses(self.x.take(rows, axis=0), self.y[rows], weights)
+
+    def resampled(self, rng: Generator) -> "TwoClasses":
+        """Weights turned into repeats, class by class, for a method that takes no weights."""
+        if self.weights is None:
+            return self
+        drawn = []
+        for rows in by_class(self.y):
+            ends = self.weights[rows].cumsum()
+            points = (np.arange(len(rows)) + rng.random()) * (ends[-1] / len(rows))
+            drawn.append(rows[np.searchsorted(ends[:-1], points)])
+        return self._replace(weights=None).take(np.sort(np.concatenate(drawn)))
+
+
+def as_doubles(vectors: np.ndarray) -> np.ndarray:
+    """One type and layout, so that the kernels are compiled once."""
+    return np.require(vectors, np.float64, ["C", "W", "E"])
+
+
+def vectors_of(data: Dataset) -> np.ndarray:
+    """A data set's vectors as the kernels take them. They are copied only if they must be."""
+    vectors, rows = data.features.fine, data.rows
+    is_whole = len(rows) == len(vectors) and (rows[1:] > rows[:-1]).all()
+    return as_doubles(vectors if is_whole else vectors.take(rows, axis=0))
+
+
+def weights_of(data: Dataset) -> np.ndarray:
+    """A data set's weights, with a mean of 1."""
+    return np.ones(len(data)) if data.weights is None else data.weights / data.weights.mean()
 
 
 def by_class(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -59,6 +102,8 @@ class Smote:
 
 
 def _nearest(rows: np.ndarray) -> np.ndarray:
+    from sklearn.neighbors import NearestNeighbors  # slow to import, and only SMOTE needs it
+
     if len(rows) == 1:
         return np.zeros((1, 1), np.int64)
     search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(rows) - 1))

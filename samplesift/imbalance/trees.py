@@ -1,4 +1,4 @@
-"""The kernels behind every tree method: CART on binned features, voting, and the boosting loop.
+"""The kernels behind forests and AdaBoost: CART on binned features, voting, and the boosting loop.
 
 A *tally* packs two counts into one integer, positive rows above bit 32 and all rows below, so that
 one addition updates both. Indices in the hot loops are unsigned, which spares numba's test for
@@ -17,12 +17,16 @@ NODE = np.dtype([("value", "f8"), ("feature", "u4"), ("child", "u4")], align=Tru
 """A row goes to node `child` if its `feature` is at most `value`, else to `child + 1`; nodes count
 from their tree's root. In a leaf `child` is 0, and `value` is the tree's output."""
 
+UNLIMITED = 1 << 30
+"""A depth that no tree reaches."""
+
 _ALL = (1 << 32) - 1
+_WEIGHT_UNITS = 1 << 29
 _ONE = np.uint64(1)
 _per_node = kernel(_nrt=False)  # allocates nothing, so need not count references to its arrays
 
 
-class Training(NamedTuple):
+class BinnedRows(NamedTuple):
     """Labelled rows, binned."""
 
     codes: np.ndarray
@@ -39,6 +43,10 @@ class Growth(NamedTuple):
     """How many features each node tries, among those that vary in it."""
     random_cuts: bool = False
     """Try one random threshold a feature, as extra trees do, instead of all."""
+    max_depth: int = UNLIMITED
+    """The most questions on a path."""
+    counts_are_weights: bool = False
+    """A row counts once towards `min_split`, however many copies of it are asked for."""
 
 
 class _Histogram(NamedTuple):
@@ -51,7 +59,7 @@ class _Histogram(NamedTuple):
 
 @kernel
 def grow(
-    data: Training, counts: np.ndarray, growth: Growth, rng: Generator, nodes: np.ndarray
+    data: BinnedRows, counts: np.ndarray, growth: Growth, rng: Generator, nodes: np.ndarray
 ) -> int:
     """Grow a Gini tree on `counts[i]` copies of row i into `nodes`, and return its size.
 
@@ -67,7 +75,7 @@ def grow(
 
     # The smaller child is always grown first, so at most log2(size) nodes wait on the stack.
     depth, features = int(np.log2(size)) + 3, codes.shape[1]
-    stack = np.empty((depth, 4), np.int64)
+    stack = np.empty((depth, 5), np.int64)
     histograms = _Histogram(
         np.empty((depth, features + 1), np.uint64),
         np.empty((depth, len(bins.low) + 1), np.uint32),
@@ -82,12 +90,12 @@ def grow(
         histograms.bins[0, index], histograms.tallies[0, index], scratch[index] = index, 0, 0
     top, used = np.int64(1), 1
     _carve(data, rows[:size], tallies, scratch, histograms, top - 1)  # the root, from all bins
-    _push(stack, top, 0, 0, size, total)
+    _push(stack, top, (0, 0, size, total, 0))
 
     while top:
         node, start, stop, total = nodes[stack[top, 0]], stack[top, 1], stack[top, 2], stack[top, 3]
         feature, last, left, threshold = -1, 0, 0, 0.0
-        if _divisible(total, growth):
+        if _divisible(stack, top, growth):
             feature, last, left, threshold = _best_split(
                 histograms, top, total, bins, growth, order, rng
             )
@@ -97,10 +105,10 @@ def grow(
             continue
         node.value, node.feature, node.child = threshold, feature, used
         middle = start + _partition(rows[start:stop], codes, feature, last)
-        left_first = middle - start <= stop - middle
-        _push(stack, top + left_first, used, start, middle, left)
-        _push(stack, top + 1 - left_first, used + 1, middle, stop, total - left)
-        if _divisible(left, growth) or _divisible(total - left, growth):
+        left_first, below = middle - start <= stop - middle, stack[top, 4] + 1
+        _push(stack, top + left_first, (used, start, middle, left, below))
+        _push(stack, top + 1 - left_first, (used + 1, middle, stop, total - left, below))
+        if _divisible(stack, top, growth) or _divisible(stack, top + 1, growth):
             smaller = rows[stack[top + 1, 1] : stack[top + 1, 2]]
             _carve(data, smaller, tallies, scratch, histograms, top)
         top, used = top + 1, used + 2
@@ -108,13 +116,17 @@ def grow(
 
 
 @_per_node
-def _push(stack: np.ndarray, level: int, node: int, start: int, stop: int, tally: int) -> None:
-    stack[level, 0], stack[level, 1], stack[level, 2], stack[level, 3] = node, start, stop, tally
+def _push(stack: np.ndarray, level: int, waiting: tuple[int, int, int, int, int]) -> None:
+    """Note a node's number, the start and stop of its rows, its tally and its depth."""
+    stack[level, 0], stack[level, 1], stack[level, 2], stack[level, 3], stack[level, 4] = waiting
 
 
-@kernel
-def _divisible(tally: int, growth: Growth) -> bool:
-    return tally & _ALL >= growth.min_split and 0 < tally >> 32 < tally & _ALL
+@_per_node
+def _divisible(stack: np.ndarray, level: int, growth: Growth) -> bool:
+    tally = stack[level, 3]
+    rows = stack[level, 2] - stack[level, 1] if growth.counts_are_weights else tally & _ALL
+    is_mixed = 0 < tally >> 32 < tally & _ALL
+    return is_mixed and rows >= growth.min_split and stack[level, 4] < growth.max_depth
 
 
 @_per_node
@@ -130,7 +142,7 @@ def _partition(rows: np.ndarray, codes: np.ndarray, feature: int, last: int) -> 
 
 @_per_node
 def _carve(
-    data: Training,
+    data: BinnedRows,
     rows: np.ndarray,
     row_tallies: np.ndarray,
     scratch: np.ndarray,
@@ -274,31 +286,47 @@ def resample(weights: np.ndarray, draws: int, rng: Generator, counts: np.ndarray
 
 
 @kernel
+def _count_copies(weights: np.ndarray, growth: Growth, rng: Generator, counts: np.ndarray) -> None:
+    """Draw as many rows as there are by their weights, or state the weights in whole units."""
+    if not growth.counts_are_weights:
+        resample(weights, len(weights), rng, counts)
+        return
+    scale = _WEIGHT_UNITS / weights.sum()
+    for row in range(len(weights)):
+        counts[row] = 1 + int(weights[row] * scale)
+
+
+@kernel
 def boost(
-    data: Training,
+    data: BinnedRows,
     x: np.ndarray,
-    weights: np.ndarray,
-    strata: np.ndarray,
+    both_weights: np.ndarray,
+    offered: np.ndarray,
     growth: Growth,
     rng: Generator,
     nodes: np.ndarray,
     alphas: np.ndarray,
     bounds: np.ndarray,
 ) -> int:
-    """AdaBoost by resampling, for `len(alphas)` rounds. Returns the number of trees that count.
+    """AdaBoost for `len(alphas)` rounds. Returns the number of trees that count.
 
-    A round draws `draws` rows from each (start, stop, draws) of `strata`. Rows of `data` beyond
-    those of `x` are synthetic: they join each round once, and carry no weight. Tree t goes to
-    `nodes[bounds[t] : bounds[t + 1]]` and outputs `alphas[t]` for "positive", else 0.
+    `both_weights` holds the rows' current weights, and their first ones. A tree learns from the
+    rows `offered`, or from all if there are none. Rows of `data` beyond those of `x` are synthetic:
+    they join each round with the mean weight. Tree t goes to `nodes[bounds[t] : bounds[t + 1]]` and
+    outputs `alphas[t]` for "positive", else 0.
     """
-    rows, trees = len(x), 0
-    counts, votes = np.empty(len(data.y), np.int64), np.empty(rows)
-    counts[rows:] = 1
+    rows, trees, weights = len(x), 0, both_weights[0]
+    counts, votes = np.zeros(len(data.y), np.int64), np.empty(rows)
+    counts[rows:] = _WEIGHT_UNITS // rows if growth.counts_are_weights else 1
     bounds[0] = 0
     for _ in range(len(alphas)):
-        for stratum in range(len(strata)):
-            start, stop = strata[stratum, 0], strata[stratum, 1]
-            resample(weights[start:stop], strata[stratum, 2], rng, counts[start:stop])
+        if len(offered):
+            own_counts = np.empty(len(offered), np.int64)
+            _count_copies(weights[offered], growth, rng, own_counts)
+            for index in range(len(offered)):
+                counts[offered[index]] = own_counts[index]
+        else:
+            _count_copies(weights, growth, rng, counts[:rows])
         tree = nodes[bounds[trees] :]
         size = grow(data, counts, growth, rng, tree)
         votes[:] = 0.0
@@ -307,7 +335,8 @@ def boost(
         for row in range(rows):
             error += weights[row] * ((votes[row] >= 0.5) != data.y[row])
         if error >= 0.5 - 1e-9:  # no better than chance: drop the tree and start afresh
-            weights[:] = 1 / rows
+            for row in range(rows):
+                weights[row] = both_weights[1, row]
             continue
         floored = max(error, 0.5 / rows)  # a faultless tree must not get an infinite say
         odds = (1 - floored) / floored

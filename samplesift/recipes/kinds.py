@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, SerializeAsAny
 
 from samplesift.data.dataset import Dataset
 from samplesift.errors import InputError, suggest
+from samplesift.imbalance import TABLE_DEFAULT, TABLE_KINDS
 from samplesift.models.learner import Learner
 
 RECOGNISERS = {
@@ -15,8 +16,10 @@ RECOGNISERS = {
     "mqdf": "models.mqdf_training.MQDFLearner",
     "nearest-neighbor": "models.neighbours.NeighbourLearner",
 }
-KINDS = RECOGNISERS
+KINDS = RECOGNISERS | TABLE_KINDS
 """Where each kind's learner is. Its module is imported when a config or a model file names it."""
+
+_WIDEST_FOR_MQDF = 4096
 
 
 def learner_class(kind: str) -> type[Learner]:
@@ -56,4 +59,6 @@ AnyLearner = Annotated[SerializeAsAny[Learner], BeforeValidator(make_learner)]
 
 def suited_learner(data: Dataset) -> Learner:
     """The most accurate kind for such data that needs no extra."""
-    return make_learner("mqdf")
+    if data.kind == "table":
+        return make_learner(TABLE_DEFAULT)
+    return make_learner("mqdf" if data.features.fine.shape[1] <= _WIDEST_FOR_MQDF else "logistic")

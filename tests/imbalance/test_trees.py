@@ -5,14 +5,20 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.tree import DecisionTreeClassifier
 
+from samplesift.imbalance import boosting
 from samplesift.imbalance.binning import find_bins
-from samplesift.imbalance.boosting import MIN_SPLIT, adaboost
+from samplesift.imbalance.boosting import MIN_SPLIT, Schedule
 from samplesift.imbalance.forest import binned, pool, single_tree, sweep
+from samplesift.imbalance.sampling import TwoClasses
 from samplesift.imbalance.trees import Growth, resample, vote
 from tests.imbalance import naive
 from tests.imbalance.synthetic import blobs
 
 seeds = st.integers(0, 2**16)
+
+
+def adaboost(x, y, rng, rounds=40, **others):
+    return boosting.adaboost(TwoClasses(x, y), rng, Schedule(rounds, **others))
 
 
 @st.composite

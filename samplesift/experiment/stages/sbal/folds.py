@@ -3,23 +3,22 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
+from samplesift.data.dataset import Dataset
+from samplesift.data.samples import Features
 from samplesift.errors import InputError
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.engine.job import Arrays, Job
 from samplesift.experiment.stages.sbal.problems import Problem
-from samplesift.imbalance.forest import Forest
-from samplesift.imbalance.methods import Options, methods
 from samplesift.imbalance.metrics import measure
-from samplesift.imbalance.model import Model
 from samplesift.imbalance.old_encoding import Encoder
-from samplesift.imbalance.sbal import SubsetModel
 from samplesift.progress import track
+from samplesift.recipes.kinds import make_learner
 
 _POOLS = ThreadpoolController()  # after the imports, which load the libraries that it controls
 
@@ -39,13 +38,17 @@ class Trial(NamedTuple):
     features: pd.DataFrame
     y: np.ndarray
     groups: np.ndarray | None
-    options: Options
+    options: dict[str, Any]
     seed: tuple[int, ...]
 
     @classmethod
     def of(cls, problem: Problem, config: Config, *stream: int) -> "Trial":
         metric = "f_measure" if config.metric in ("f_measure", "average_precision") else "g_mean"
-        options = Options(**config.sbal.model_dump(), threshold_metric=metric)
+        options = {name: {"cut": "half", "calibrate": False} for name in config.methods}
+        options |= {
+            n: options.get(n, {}) | config.sbal.model_dump() for n in ("sbal", "random-subset")
+        }
+        options["blend"] = {"cut": metric}
         data = problem.data
         return cls(data.features, data.is_positive, problem.groups, options, (config.seed, *stream))
 
@@ -64,12 +67,16 @@ class Trial(NamedTuple):
             unseen = encoder(self.features[~train] if test is None else test)
         except Exception as error:
             return dict.fromkeys(names, _cause(error))
-        fitters = methods(self.options, None if self.groups is None else self.groups[train])
+        groups = None if self.groups is None else self.groups[train]
+        data = Dataset.of(x, self.y[train].astype(int), np.array([False, True]), groups=groups)
+        seed = sum(word << 32 * place for place, word in enumerate(self.seed))
         results: dict[str, Arrays | str] = {}
         for name in names:
             try:  # each method starts from the same seed, whichever others run
-                model = fitters[name](x, self.y[train], np.random.default_rng(self.seed))
-                scores = model.score(unseen)
+                model = make_learner({"kind": name, **self.options[name]}).fit(data, seed)
+                scores = 1 / (
+                    1 + np.exp((model.log_odds(Features(unseen)) + model.emphasis) @ [1, -1])
+                )
                 figures = measure(self.y[~train], scores) if test is None else {}
                 results[name] = {"scores": scores} | {
                     key: np.array(value) for key, value in (figures | _sizes(model, len(x))).items()
@@ -84,10 +91,10 @@ def _cause(error: Exception) -> str:
     return first_line if isinstance(error, InputError) else f"{type(error).__name__}: {first_line}"
 
 
-def _sizes(model: Model, rows: int) -> dict[str, float]:
-    if isinstance(model, SubsetModel):
-        return _sizes(model.forest, rows) | {"kept_share": len(model.kept) / rows}
-    return {"trees": len(model.roots)} if isinstance(model, Forest) else {}
+def _sizes(model: Any, rows: int) -> dict[str, float]:
+    forest = getattr(model.members.items[0], "items", [None])[0]
+    kept = {"kept_share": len(forest.kept) / rows} if hasattr(forest, "kept") else {}
+    return ({"trees": len(forest.roots)} if hasattr(forest, "roots") else {}) | kept
 
 
 def cross_validate(job: Job, problem: Problem) -> tuple[dict[str, Outcome], dict[str, str]]:

@@ -1,0 +1,122 @@
+"""Multinomial logistic regression, in blocks of rows so that it suits large sets of vectors."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from samplesift.data.dataset import Dataset
+from samplesift.data.stored_arrays import Arrays, array
+from samplesift.imbalance.sampling import at_most, weights_of
+from samplesift.kernels import threads
+
+_BLOCK = 2048
+_SAMPLED_ROWS = 5000
+_MOST_WHITENED = 2048
+_MEMORY = 10
+
+_Direction = Callable[[np.ndarray], np.ndarray]
+_Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
+
+
+@dataclass(frozen=True)
+class LinearModel(Arrays):
+    """Each class's log-odds as a weighted sum of the features."""
+
+    coefficients: np.ndarray = array("f8", "features", "classes")
+    intercepts: np.ndarray = array("f8", "classes")
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        """(rows, classes) probabilities."""
+        return softmax(x @ self.coefficients + self.intercepts)
+
+
+def softmax(log_odds: np.ndarray) -> np.ndarray:
+    """Probabilities from (rows, classes) log-odds."""
+    odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def logistic(training: Dataset, rng: Generator, penalty: float | None = None) -> LinearModel:
+    """Minimise the log loss plus `penalty` / 2 times the sum of the squared coefficients.
+
+    The features count as scaled to a mean variance of 1, so one penalty suits pixels, embeddings
+    and tables. By default it is 1, or a twentieth of the number of features if that is more.
+    """
+    vectors, rows, classes = training.features.fine, training.rows, len(training.classes)
+    weights, features = weights_of(training).astype(np.float32), vectors.shape[1]
+    some = vectors[np.sort(at_most(_SAMPLED_ROWS, rows, rng))].astype(float)
+    centre, scale = some.mean(axis=0), np.sqrt(some.var(axis=0).mean()) or 1.0
+    strength = (max(1, features / 20) if penalty is None else penalty) / len(rows)
+    blocks = threads.blocks(len(rows), _BLOCK)
+    standard = threads.each(lambda b: ((vectors[rows[b]] - centre) / scale).astype("f4"), blocks)
+
+    def block_loss(number: int, found: np.ndarray) -> tuple[float, np.ndarray]:
+        x, span = standard[number], blocks[number]
+        log_odds = found[:, :-1] @ x.T + found[:, -1:]
+        log_odds -= log_odds.max(axis=0)
+        own = training.labels[span], np.arange(len(x))
+        errors = np.exp(np.maximum(log_odds, -30))  # denormal numbers would slow the products
+        sums = errors.sum(axis=0)
+        loss = (np.log(sums) - log_odds[own]).astype(float) @ weights[span]
+        errors *= weights[span] / sums
+        errors[own] -= weights[span]
+        return loss, np.column_stack([errors @ x, errors.sum(axis=1)])
+
+    def objective(found: np.ndarray) -> tuple[float, np.ndarray]:
+        single, loss, gradient = found.astype(np.float32), 0.0, np.zeros_like(found)
+        for part in threads.imap(lambda number: block_loss(number, single), range(len(blocks))):
+            loss, gradient = loss + part[0] / len(rows), gradient + part[1] / len(rows)
+        gradient[:, :-1] += strength * found[:, :-1]
+        return loss + strength / 2 * (found[:, :-1] ** 2).sum(), gradient
+
+    start = np.zeros((classes, features + 1))
+    shares = np.bincount(training.labels, weights, classes) / len(rows) + 0.5 / len(rows)
+    start[:, -1] = np.log(shares)
+    found = _descend(objective, start, _preconditioner((some - centre) / scale, shares, strength))
+    coefficients = np.ascontiguousarray(found[:, :-1].T / scale)
+    return LinearModel(coefficients, found[:, -1] - centre @ coefficients)
+
+
+def _preconditioner(some: np.ndarray, shares: np.ndarray, strength: float) -> _Direction:
+    """Divides a gradient by roughly the loss's curvature, which spares most of the iterations."""
+    curvatures = (shares * np.maximum(1 - shares, 0.01))[:, None] / 4
+    if some.shape[1] > min(_MOST_WHITENED, 2 * len(some)):
+        variances = np.append(some.var(axis=0), 1)
+        return lambda gradient: gradient / (curvatures * variances + strength)
+    covariance = np.eye(some.shape[1] + 1)
+    covariance[:-1, :-1] = some.T @ some / len(some)
+    variances, axes = np.linalg.eigh(covariance)
+    scales = 1 / (curvatures * (variances.clip(0) + 1 / len(some)) + strength)
+    return lambda gradient: (gradient @ axes * scales) @ axes.T
+
+
+def _descend(objective: _Objective, found: np.ndarray, precondition: _Direction) -> np.ndarray:
+    """L-BFGS (Nocedal, 1980). SciPy's takes no preconditioner."""
+    loss, gradient = objective(found)
+    history: list[tuple[np.ndarray, np.ndarray, float]] = []
+    for _ in range(200):
+        step, shares = gradient, []
+        for moved, changed, product in reversed(history):
+            shares.append(np.vdot(moved, step) / product)
+            step = step - shares[-1] * changed
+        step = precondition(step)
+        if history:
+            _, changed, product = history[-1]
+            step *= product / np.vdot(changed, precondition(changed))
+        for moved, changed, product in history:
+            step += (shares.pop() - np.vdot(changed, step) / product) * moved
+        for _ in range(25):
+            new_loss, new_gradient = objective(found - step)
+            if new_loss <= loss - 1e-4 * np.vdot(gradient, step):
+                break
+            step /= 3
+        else:  # single precision can tell no more
+            break
+        if (product := float(np.vdot(step, gradient - new_gradient))) > 0:
+            history = [*history[1 - _MEMORY :], (-step, new_gradient - gradient, product)]
+        gained, found, loss, gradient = loss - new_loss, found - step, new_loss, new_gradient
+        if gained < 2e-5 * loss and len(history) > 2:
+            break
+    return found

@@ -1,0 +1,70 @@
+"""Validation inside the training rows, on which calibrations, cuts and blends are fitted."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.random import Generator
+
+from samplesift.data.dataset import Dataset
+from samplesift.imbalance.sampling import vectors_of
+from samplesift.kernels import threads
+
+INNER_FOLDS = 3
+ENOUGH_ROWS = 400
+"""So many held-out rows of each class are enough, and spare the other folds."""
+
+_AMPLE_ROWS = 30_000
+
+
+class Scorer(Protocol):
+    """What a method has learnt, before any calibration."""
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        """(rows, classes) numbers from 0 to 1, for finite, C-ordered float64 rows."""
+
+
+class HeldOut(NamedTuple):
+    """Positions among the training rows, and their scores from models that never saw them."""
+
+    rows: np.ndarray
+    scores: np.ndarray
+
+
+def inner_parts(training: Dataset, rng: Generator) -> list[np.ndarray]:
+    """Masks of the rows to hold out in turn, with groups and copies whole.
+
+    Rows in time order give one part, the latest. Every class keeps rows to learn from, and there
+    are no parts where too little could be held out.
+    """
+    labels, classes = training.labels, len(training.classes)
+    if training.time is not None:
+        parts = [training.time > np.quantile(training.time, 0.75, method="lower")]
+    else:
+        ample = max(training.class_sizes.min() / ENOUGH_ROWS, len(training) / _AMPLE_ROWS * 3)
+        fold = training.folds(int(np.clip(ample, INNER_FOLDS, 10)), rng)
+        parts = [fold == n for n in range(1 if ample >= INNER_FOLDS else INNER_FOLDS)]
+    parts = [held & (np.bincount(labels[~held], minlength=classes) > 0)[labels] for held in parts]
+    parts = [held for held in parts if held.any()]
+    sizes = sum(np.bincount(labels[held], minlength=classes) for held in parts)
+    if np.count_nonzero(np.asarray(sizes) >= 3) >= 2:
+        return parts
+    return []
+
+
+def held_out_scores(
+    fit: Callable[[Dataset, Generator], Scorer],
+    training: Dataset,
+    parts: list[np.ndarray],
+    rng: Generator,
+) -> HeldOut | None:
+    """Score each part by a model of the other rows."""
+
+    def score(task: tuple[np.ndarray, Generator]) -> np.ndarray:
+        held, stream = task
+        return fit(training.take(~held), stream).scores(vectors_of(training.take(held)))
+
+    if not parts:
+        return None
+    scores = threads.each(score, zip(parts, rng.spawn(len(parts)), strict=True))
+    return HeldOut(np.concatenate([np.flatnonzero(held) for held in parts]), np.vstack(scores))
