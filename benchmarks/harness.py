@@ -85,7 +85,7 @@ def load_images(config_name: str, data: Path) -> tuple[Images, Images]:
     config = load_config(CONFIGS / config_name, [f"root={data}"])
     splits = []
     for settings in (config.data.train, config.data.test):
-        source = narrow(open_source(find_files(settings, config), settings), settings, config)
+        source = narrow(open_source(find_files(settings, config), settings), settings)
         loaded = [block.load() for block in source.blocks()]
         pixels = np.concatenate([scans.pixels.reshape(-1, *scans.shapes[0]) for scans in loaded])
         catalogue = source.catalogue

@@ -1,19 +1,21 @@
-"""The one place where an image file is opened. It stays light, for worker processes."""
+"""The one place where an image file is opened."""
 
 import warnings
 from functools import cache
 from io import BytesIO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from samplesift.data.files import File
-from samplesift.data.samples import to_bytes
-from samplesift.errors import InputError, reading
+from samplesift.data.samples import to_bytes, without_colour
+from samplesift.errors import reading
 
 MAX_PIXELS = 80_000_000
 MAX_FILE_BYTES = 256 << 20
 _WORKING_SIDE = 1024  # far more than a 64 x 64 canvas can show
+_PREVIEW_SIDE = 256
+_SUBFILE_TYPE = 254  # a TIFF tag, which marks thumbnails and masks
 _NOT_PICTURES = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}  # EPS would start Ghostscript
 
 
@@ -33,19 +35,23 @@ def is_image(name: str) -> bool:
     return "." in name and (suffix in (".png", ".jpg") or suffix in _formats())
 
 
-def decode_all(files: list[File]) -> list[np.ndarray | InputError]:
-    """Each file as grey bytes, or the reason why it cannot be read."""
-    decoded: list[np.ndarray | InputError] = []
-    for file in files:
-        try:
-            with reading(file.name):
-                decoded.append(_decode(file))
-        except InputError as error:
-            decoded.append(error)
-    return decoded
+def decode(file: File, longest_side: int = _WORKING_SIDE) -> np.ndarray:
+    """An image file as grey bytes."""
+    with reading(file.name):
+        return to_grey(_open(file), longest_side)
 
 
-def _decode(file: File) -> np.ndarray:
+def preview(file: File) -> np.ndarray:
+    """An image file made small, and in colour if it is plainly so."""
+    with reading(file.name):
+        image = _open(file)
+        if image.mode not in ("RGB", "P") or image.has_transparency_data:
+            return to_grey(image, _PREVIEW_SIDE)
+        image.thumbnail((_PREVIEW_SIDE, _PREVIEW_SIDE))
+        return np.asarray(ImageOps.exif_transpose(image).convert("RGB"))
+
+
+def _open(file: File) -> Image.Image:
     if file.size() > MAX_FILE_BYTES:
         raise ValueError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB an image")
     try:
@@ -57,29 +63,39 @@ def _decode(file: File) -> np.ndarray:
             f"{image.width} x {image.height} is past the limit of {MAX_PIXELS:,} pixels"
         )
     if image.format == "TIFF" and getattr(image, "is_animated", False):
-        raise ValueError("it has several pages, but a file must hold one sample")
-    return to_grey(image)
+        kinds = [page.getexif().get(_SUBFILE_TYPE, 0) for page in ImageSequence.Iterator(image)]
+        if not all(kind & 0b101 for kind in kinds[1:]):
+            raise ValueError("it has several pages, but a file must hold one sample")
+        image.seek(0)
+    return image
 
 
-def to_grey(image: Image.Image) -> np.ndarray:
+def to_grey(image: Image.Image, longest_side: int = _WORKING_SIDE) -> np.ndarray:
     """Any image, upright, as a matrix of bytes."""
+    lossless = image.format not in ("JPEG", "MPO")
     if image.format == "TIFF" or "exif" in image.info:
         image = ImageOps.exif_transpose(image)
     if image.mode.startswith(("I", "F")):  # more than 8 bits, which Pillow would clip
         image = Image.fromarray(to_bytes(np.asarray(image)[None])[0])
     elif image.has_transparency_data:
         image = _on_paper(image.convert("RGBA"))
+    elif image.mode in ("1", "LAB"):
+        image = image.getchannel(0).convert("L")
     elif image.mode != "L":
-        image = image.convert("L")
-    if max(image.size) > _WORKING_SIDE:
-        image = image.reduce(-(-max(image.size) // _WORKING_SIDE))
-    return np.asarray(image)
+        image = image.convert("RGB")
+    if image.mode == "L" and lossless and image.getextrema()[1] == 1:  # a mask of 0 and 1
+        image = image.point(lambda level: 255 * level)
+    if max(image.size) > longest_side:
+        image = image.reduce(-(-max(image.size) // longest_side))
+    return np.asarray(image) if image.mode == "L" else without_colour(np.asarray(image))
 
 
 def _on_paper(image: Image.Image) -> Image.Image:
     """Fill what is transparent with a paper on which the ink shows."""
     grey, alpha = image.convert("L"), image.getchannel("A")
     opacity = np.asarray(alpha)
+    if opacity.min() == 255:
+        return image.convert("RGB")
     visible = np.asarray(grey)[opacity > opacity.max() // 2]
     typical = int(np.median(visible)) if visible.size else 0
     has_own_paper = visible.size > opacity.size / 2 and np.ptp(visible) > 64

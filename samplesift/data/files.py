@@ -5,12 +5,13 @@
 
 import os
 import re
+import struct
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 import numpy as np
 
@@ -26,6 +27,14 @@ RUN_MARK = ".samplesift"
 
 _CLUTTER = re.compile(r"(^|/)($|\.|__MACOSX\b|Thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
 """Matches hidden files, what operating systems leave behind, and a zip's entries for folders."""
+_SPLIT = re.compile(
+    r"(?:\w+[_-])?(?:(?P<train>train(?:ing)?)|(?P<val>val(?:id|idation)?|dev)"
+    r"|(?P<test>test(?:ing)?|t10k))"
+    r"(?:[ _-]?(?:set|data|images))?",
+    re.IGNORECASE,
+)
+_MARKED_UTF8, _UNICODE_PATH = 0x800, 0x7075
+_LIKELY_ENCODINGS = ("utf-8", "gbk", "big5", "cp932", "cp949", "cp437", "cp866")
 
 
 class File(NamedTuple):
@@ -60,14 +69,15 @@ class File(NamedTuple):
                 return member.read(most if most >= 0 else self.size())
 
     def content(self) -> np.ndarray:
-        """All its bytes, mapped rather than read where that is possible."""
-        if self.member is not None:
-            return _unpacked(self)
-        return np.asarray(np.memmap(self.path, mode="r")) if self.size() else np.empty(0, np.uint8)
+        """All its bytes. They are not mapped, since saving a mapped file anew kills the process."""
+        return np.frombuffer(self.read(), np.uint8) if self.member is None else _unpacked(self)
 
 
-def list_files(path: Path, name: str) -> list[File]:
-    """The files at `path`, in natural order (2 before 10), without hidden files and clutter."""
+def list_files(path: Path, name: str, encoding: str | None = None) -> list[File]:
+    """The files at `path`, in natural order (2 before 10), without hidden files and clutter.
+
+    `encoding` is that of the names in a zip which does not state it.
+    """
     if not path.exists():
         raise InputError(f"{name}: no such file or folder (looked for {path}). Check the path.")
     if path.is_dir():
@@ -76,13 +86,19 @@ def list_files(path: Path, name: str) -> list[File]:
         with reading(name, "Copy or download the archive again."):
             members = _archive(str(path), stamp := path.stat().st_mtime_ns).filelist
         files = [
-            File(f"{name}/{_composed(member.filename)}".replace("\\", "/"), str(path), index, stamp)
+            File(f"{name}/{_member_name(member, name, encoding)}", str(path), index, stamp)
             for index, member in enumerate(members)
             if not _CLUTTER.search(member.filename.replace("\\", "/").removeprefix("./"))
         ]
     else:
         return [File(name, str(path))]
     return sorted(files, key=lambda file: [*map(natural_order, file.name.split("/"))])
+
+
+def split_named(name: str) -> str | None:
+    """`train`, `val` or `test`, where a folder's or an array's name says so."""
+    match = _SPLIT.fullmatch(name)
+    return match.lastgroup if match else None
 
 
 @lru_cache(maxsize=1 << 14)
@@ -115,6 +131,27 @@ def _walk(folder: str, prefix: str, seen: set[Path]) -> Iterator[File]:
                 yield from _walk(entry.path, f"{name}/", seen | {real})
 
 
+def _member_name(member: ZipInfo, archive: str, encoding: str | None) -> str:
+    name, extra = member.orig_filename, member.extra
+    if not (name.isascii() or member.flag_bits & _MARKED_UTF8):
+        raw = name.encode("cp437")  # as `zipfile` has read it
+        while len(extra) >= 4:
+            kind, size = struct.unpack("<HH", extra[:4])
+            if kind == _UNICODE_PATH:  # the name again as UTF-8, after a version and a checksum
+                raw, encoding = extra[9 : 4 + size], "utf-8"
+            extra = extra[4 + size :]
+        if encoding is None:
+            readings = (f"{each}: {raw.decode(each, 'replace')}" for each in _LIKELY_ENCODINGS)
+            raise InputError(
+                f"{archive}: does not say how its names are encoded. Set `encoding` to the one in "
+                "which this name reads right (macOS and Linux write utf-8). "
+                + "; ".join(text for text in readings if "\ufffd" not in text)
+            )
+        with reading(archive, "Set `encoding` to that of its names."):
+            name = raw.decode(encoding)
+    return _composed(name).replace("\\", "/")
+
+
 def _composed(name: str) -> str:
     """macOS stores accents apart from their letters; labels must compare equal everywhere."""
     if not name.isprintable() and re.search("[\udc80-\udcff]", name):
@@ -125,10 +162,7 @@ def _composed(name: str) -> str:
 @lru_cache(maxsize=16)
 def _archive(path: str, stamp: int) -> ZipFile:
     """Kept open, since reading an archive's directory costs far more than reading a member."""
-    try:
-        archive = ZipFile(path, metadata_encoding="utf-8")
-    except UnicodeDecodeError:  # Chinese Windows writes its names in GBK, with no mark
-        archive = ZipFile(path, metadata_encoding="gbk")
+    archive = ZipFile(path)
     check_expansion(archive, path)
     return archive
 

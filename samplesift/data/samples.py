@@ -8,6 +8,10 @@ import numpy as np
 SIDE = 64
 """Glyphs are normalised to SIDE x SIDE pixels, so that a row of bits is one machine word."""
 
+FEW_LEVELS = 32
+"""Numbers that stay below this are no image of 0 to 255."""
+_BRIGHTNESS = np.array([0.299, 0.587, 0.114], np.float32)
+
 Ink = Literal["auto", "dark", "light"]
 
 
@@ -52,14 +56,27 @@ Samples = Scans | Bitmaps | Features
 
 
 def to_bytes(images: np.ndarray) -> np.ndarray:
-    """A stack of images of any number type as bytes, each by its own range: 0 to 1, 0 to 255,
-    0 to a higher power of two, or else from its least value to its greatest."""
+    """A stack of images of any number type as bytes.
+
+    Each is taken to run from 0 to 1, from 0 to 255, or else over its own range.
+    """
     high = images.max(axis=(1, 2), keepdims=True)
     if images.dtype == np.uint8 and 1 not in high.ravel().tolist():
         return images
     high = high.astype(np.float64)
     low = np.minimum(images.min(axis=(1, 2), keepdims=True).astype(np.float64), 0)
+    faintest = 1 if images.dtype == np.uint8 else FEW_LEVELS
+    full = np.where((faintest < high) & (high <= 255), 255, np.maximum(high, 1))
     with np.errstate(all="ignore"):  # an image with NaN or infinity becomes a blank
-        full = np.where(high <= 1, 1, np.maximum(2 ** np.ceil(np.log2(high + 1)) - 1, 255))
         scaled = (images - low) * (255 / np.where(low < 0, high - low, full))
     return np.nan_to_num(scaled, posinf=0).round().astype(np.uint8)
+
+
+def without_colour(image: np.ndarray) -> np.ndarray:
+    """An RGB image's brightness or, where ink and paper are about as bright, its best channel."""
+    few = image[:: 1 + len(image) // 32, :: 1 + image.shape[1] // 32].reshape(-1, 3)
+    covariance = np.cov(few, rowvar=False, bias=True)
+    if covariance.diagonal().max() > 6 * _BRIGHTNESS @ covariance @ _BRIGHTNESS:
+        return image[..., covariance.diagonal().argmax()]
+    grey = image @ _BRIGHTNESS
+    return grey if image.dtype.kind == "f" else grey.round().astype(image.dtype)

@@ -10,6 +10,7 @@ import numpy as np
 from samplesift.data.files import natural_order
 from samplesift.data.samples import Samples
 from samplesift.data.tables.columns import TableLayout
+from samplesift.errors import reading
 from samplesift.kernels import threads
 
 WHOLE_FILE = -1
@@ -43,6 +44,20 @@ class Catalogue:
         for file, record in zip(places.tolist(), self.record[rows].tolist(), strict=True):
             yield files[file] if record == WHOLE_FILE else f"{files[file]}#{record}"
 
+    def rows_of(self, sources: Sequence[str]) -> np.ndarray:
+        """Where the samples with these names are; -1 for one that is not here."""
+        files = {name: index for index, name in enumerate(self.files.tolist())}
+        wanted = np.full(len(sources), -1)
+        for place, source in enumerate(sources):
+            file, _, record = source.rpartition("#")
+            if source in files:
+                wanted[place] = files[source] << 32
+            elif file in files and record.isdecimal() and len(record) < 10:
+                wanted[place] = (files[file] << 32) + int(record) + 1
+        keys = (self.file_index.astype(np.int64) << 32) + self.record + 1  # in rising order
+        rows = np.searchsorted(keys, wanted)
+        return np.where(np.append(keys, -2)[rows] == wanted, rows, -1)
+
 
 class Part(NamedTuple):
     """The records of one file, or a run of files that hold one image each."""
@@ -58,6 +73,8 @@ class Part(NamedTuple):
     """How a table's columns were read."""
     time: np.ndarray | None = None
     notices: Sequence[str] = ()
+    splits: np.ndarray | None = None
+    """Each sample's side, where the file holds its own split."""
 
 
 class Block(NamedTuple):
@@ -111,6 +128,36 @@ class Source:
         catalogue = self.catalogue.take(rows)
         return replace(self, catalogue=catalogue, positions=self.positions[rows], time=time)
 
+    def followed_by(self, other: "Source") -> "Source":
+        """Both sources as one. Samples of unknown time come last, and unknown writers are one."""
+        first, second = self.catalogue, other.catalogue
+        writers, writer = first.writers, second.writer * 0
+        if len(writers):
+            names = second.writers if len(second.writers) else np.array(["(unknown)"])
+            writers = np.append(writers, names[~np.isin(names, writers)])
+            places = {name: place for place, name in enumerate(writers.tolist())}
+            writer = np.array([places[name] for name in names.tolist()], np.int32)[second.writer]
+        catalogue = Catalogue(
+            np.append(first.labels, second.labels),
+            np.append(first.files, second.files),
+            np.append(first.file_index, second.file_index + len(first.files)),
+            np.append(first.record, second.record),
+            writers,
+            np.append(first.writer, writer),
+        )
+        if (time := self.time) is not None:
+            later = np.full(len(second), time.max()) if other.time is None else other.time
+            time = np.append(time, later)
+        offset = sum(len(part.labels) for part in self.parts)
+        return Source(
+            catalogue,
+            [*self.parts, *other.parts],
+            np.append(self.positions, other.positions + offset),
+            self.layout and (other.layout or self.layout),
+            time,
+            self.notices + other.notices,
+        )
+
     def with_notice(self, notice: str) -> "Source":
         return replace(self, notices=[*self.notices, notice])
 
@@ -120,9 +167,16 @@ class Source:
             start, end = np.searchsorted(self.positions, [offset, offset + len(part.labels)])
             for piece in threads.blocks(end - start, part.block):
                 rows = slice(start + piece.start, start + piece.stop)
-                blocks.append(Block(rows, partial(part.load, self.positions[rows] - offset)))
+                blocks.append(Block(rows, partial(_load, part, self.positions[rows] - offset)))
             offset += len(part.labels)
         return blocks
+
+
+def _load(part: Part, records: np.ndarray) -> Samples:
+    if not isinstance(part.files, str):
+        return part.load(records)
+    with reading(part.files, "If it was saved anew meanwhile, run the command again."):
+        return part.load(records)
 
 
 def encode(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -70,7 +70,7 @@ def read_new_samples(
 ) -> Iterator[NewSamples]:
     """Read samples as the model's training samples were, but for the `changes` of `--set`."""
     inputs = predictor.inputs
-    reading = {"ink": inputs.ink} | reading_settings(changes)
+    reading = inputs.model_dump(include={"ink", "shape", "transposed"}) | reading_settings(changes)
     settings = [SourceSettings(path=path, **reading) for path in paths]
     for source in list(_open(settings, inputs)):
         for notice in source.notices:

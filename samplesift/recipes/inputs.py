@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 from samplesift.data.arrays import ready_features
 from samplesift.data.dataset import DataKind
@@ -32,6 +32,9 @@ class InputDescription(BaseModel):
     ink: Ink = "auto"
     layout: TableLayout | None = None
     """How the columns were read, where the samples came as a table."""
+    shape: list[PositiveInt] | None = None
+    """The shape in which a row of numbers is an image, where the samples came as such rows."""
+    transposed: bool = False
     starts_with_coarse: bool = False
     """Whether vectors are `DirectionalFeatures`' output, with the coarse features in front."""
 
@@ -41,7 +44,7 @@ class InputDescription(BaseModel):
             raise ValueError("its features do not suit its kind of data")
         if self.kind == "images" and self.width not in (self.extractor.width, COARSE + FINE):
             raise ValueError("its features do not fit its extractor")
-        if self.layout and len(self.layout.columns) != self.width:
+        if self.kind != "images" and self.layout and len(self.layout.columns) != self.width:
             raise ValueError("its columns do not match its features")
         return self
 

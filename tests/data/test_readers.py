@@ -4,20 +4,17 @@ import gzip
 import io
 import struct
 import zipfile
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from samplesift.data import decoders
 from samplesift.data.decode import to_grey
 from samplesift.errors import InputError
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.config.sources import SourceSettings
 from samplesift.experiment.inputs.sources import find_files, open_source
 from samplesift.hcl.extractor import Extractor
-from samplesift.kernels import threads
 from tests.made import glyphs, scan
 
 CLEAN = scan(glyphs(1, 1)[0, 0])
@@ -203,18 +200,12 @@ def test_chinese_folder_names_are_read_and_clutter_is_not(tmp_path, names, caplo
             path.write_bytes(
                 path.read_bytes().replace(f"/{stand_ins[c]}/".encode(), b"/" + code + b"/")
             )
-    assert read(path)[0].labels.tolist() == ["一", "永"]
+    encoding = None if names in ("folder", "marked") else names
+    if encoding:
+        with pytest.raises(InputError, match=f"`encoding`.*{encoding}: top/永/a.png"):
+            read(path)
+    assert read(path, encoding=encoding)[0].labels.tolist() == ["一", "永"]
     assert not caplog.records
-
-
-def test_worker_processes_decode_what_one_thread_does(project, monkeypatch):
-    folder = project.use_scans().folder / "scans"
-    alone = read(folder)[1]
-    monkeypatch.setattr(decoders, "_WORTH_PROCESSES", 1)
-    monkeypatch.setattr(decoders, "Lock", lambda: Mock(**{"acquire.return_value": False}))  # busy
-    with threads.limit(2):
-        shared = read(folder)[1]
-    assert all(np.array_equal(a.pixels, b.pixels) for a, b in zip(alone, shared, strict=True))
 
 
 def test_nested_folders_are_ambiguous(tmp_path):

@@ -23,6 +23,8 @@ LABEL_NAMES = ("label", "labels", "target", "class")
 
 def find_label(frame: Frame, label: str | None, taken: set[str], guess: bool) -> list[str]:
     """The label's columns: as given, as the format marks them, or else by `guess`."""
+    if label == "none" and not frame.lookup(label):
+        return []
     span = re.fullmatch(r"(\d{1,9})-(\d{1,9})", label or "")
     if span and not frame.lookup(span[0]) and int(span[1]) < int(span[2]) < len(frame.columns):
         names = list(frame.columns)[int(span[1]) : int(span[2]) + 1]
@@ -110,6 +112,8 @@ def read_labels(
     frame: Frame, names: list[str], known: list[str] | None = None
 ) -> tuple[np.ndarray, list[str]]:
     """Each row's label, empty where it has none, and the classes, spelled as `known` ones are."""
+    if not names:
+        return np.full(len(frame.lines), ""), []
     if len(names) > 1:
         classes, codes = _read_one_hot(frame, names)
     else:

@@ -11,7 +11,7 @@ from samplesift.data.tables.spellings import MISSING, positions_among, read_clas
 from samplesift.errors import InputError
 
 
-def rename_like(frame: Frame, like: TableLayout, with_roles: set[str]) -> dict[str, str]:
+def match_names(frame: Frame, like: TableLayout, with_roles: set[str]) -> dict[str, str]:
     """For each column of the training file, the new file's column that stands for it.
 
     They are matched by name where both files have names, and otherwise by position.
@@ -24,14 +24,26 @@ def rename_like(frame: Frame, like: TableLayout, with_roles: set[str]) -> dict[s
         while len(present) > len(like.columns) and is_padding(frame, present[end]):
             present.pop(end)
     unlabelled = [name for name in known if name not in like.label]
-    for found in (present, [name for name in present if name not in with_roles]):
+    for given in (present, [name for name in present if name not in with_roles]):
         for names in (known, unlabelled, like.names):
-            if len(names) == len(found):
-                return dict(zip(names, found, strict=True))
+            if len(names) == len(given):
+                return dict(zip(names, given, strict=True))
     raise InputError(
         f"{frame.path}: {len(present)} columns, but the training table has {len(unlabelled)} "
         "besides its label. Give it the same columns in the same order, or both files a header."
     )
+
+
+def with_new_categories(frame: Frame, like: TableLayout, found: dict[str, str]) -> TableLayout:
+    columns = []
+    for column in like.columns:
+        if column.kind == "category" and column.name in found:
+            known, (texts, _) = column.categories, read_classes(frame, found[column.name])
+            new = [t for t, at in zip(texts, positions_among(texts, known), strict=True) if at < 0]
+            if len(new) < len(texts):  # a column with nothing in common is still refused
+                column = column.model_copy(update={"categories": known + new})
+        columns.append(column)
+    return like.model_copy(update={"columns": columns})
 
 
 def match_features(frame: Frame, like: TableLayout, found: dict[str, str]) -> list[np.ndarray]:

@@ -11,7 +11,8 @@ class TableOptions(Section):
     """How to read a table. A column is given by its name, or by its position from 0."""
 
     label: str | None = None
-    """A table's label column, or one-hot columns as in `256-265`. By default the reader decides."""
+    """A table's label column, one-hot columns as in `256-265`, or `none`. By default the reader
+    decides."""
     group: str | None = None
     """A table's column, such as a patient's number, whose equal values stay together in a split."""
     time: str | None = None

@@ -11,7 +11,7 @@ from samplesift.data.tables.features import is_padding, read_features, read_time
 from samplesift.data.tables.formats import read_frame
 from samplesift.data.tables.frame import Frame
 from samplesift.data.tables.labels import find_label, read_groups, read_labels
-from samplesift.data.tables.matching import match_features, rename_like
+from samplesift.data.tables.matching import match_features, match_names, with_new_categories
 from samplesift.data.tables.options import TableOptions
 from samplesift.data.tables.spellings import distinct
 from samplesift.data.tables.typed import frame_of
@@ -39,7 +39,12 @@ class Table:
 
 
 def read_table(
-    path: Path | str, options: TableOptions, like: TableLayout | None = None, labelled: bool = True
+    path: Path | str,
+    options: TableOptions,
+    like: TableLayout | None = None,
+    labelled: bool = True,
+    *,
+    extend: bool = False,
 ) -> Table:
     """Read a table of any supported format.
 
@@ -54,19 +59,22 @@ def read_table(
         or refused.
     labelled
         Whether to read labels. If not, a label column is passed over where one is named.
+    extend
+        Whether categories that `like` lacks are added to the layout, after its own.
     """
-    return _interpret(read_frame(path, options, like), options, like, labelled)
+    return _interpret(read_frame(path, options, like), options, like, labelled, extend)
 
 
 def table_of(frame: pd.DataFrame, like: TableLayout | None = None) -> Table:
     """Read a DataFrame of features just as `read_table` reads a file without labels."""
-    return _interpret(frame_of(frame), TableOptions(), like, labelled=False)
+    return _interpret(frame_of(frame), TableOptions(), like, labelled=False, extend=False)
 
 
 def _interpret(
-    frame: Frame, options: TableOptions, like: TableLayout | None, labelled: bool
+    frame: Frame, options: TableOptions, like: TableLayout | None, labelled: bool, extend: bool
 ) -> Table:
-    group = [] if options.group is None else [frame.find(options.group, "group")]
+    grouped = options.group is not None and (not extend or frame.lookup(options.group))
+    group = [frame.find(options.group or "", "group")] if grouped else []
     taken = frame.find_all(options.ignore, "ignore") | set(group)
     stated = frame.find_all(options.categorical, "categorical")
     frame.categorical |= stated
@@ -92,7 +100,7 @@ def _interpret(
         )
         values, found = [feature.values for feature in features], {name: name for name in in_file}
     else:
-        layout, found, labels = like, rename_like(frame, like, {*taken, *label}), None
+        layout, found, labels = like, match_names(frame, like, {*taken, *label}), None
         if labelled:
             label = label or [found[name] for name in like.label if name in found]
             if not label and like.label:
@@ -102,7 +110,9 @@ def _interpret(
                 )
             label = label or find_label(frame, None, taken, guess=True)
             labels, _ = read_labels(frame, label, like.classes)
-        values = match_features(frame, like, found)
+        if extend:
+            layout = with_new_categories(frame, like, found)
+        values = match_features(frame, layout, found)
     ids = None
     if named := [found[name] for name in layout.identifiers if name in found]:
         texts, codes = distinct(frame.columns[named[0]])

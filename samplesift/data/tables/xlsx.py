@@ -17,7 +17,19 @@ _EXCEL_ROWS = 2**20
 
 
 def read_xlsx(path: Path, header: bool | None, sheet: str | None, known: list[str]) -> Frame:
-    """Read the named sheet, or the first visible one that holds a table."""
+    records, notice = read_sheet(path, sheet)
+    width = max((len(record.cells) for record in records), default=0)
+    check_shape(path, len(records), width)
+    padded = (Record(line, cells + [""] * (width - len(cells))) for line, cells in records)
+    frame = arrange(path, padded, header, known)
+    frame.unit = "row"
+    if notice:
+        frame.notice(notice)
+    return frame
+
+
+def read_sheet(path: Path, sheet: str | None) -> tuple[list[Record], str | None]:
+    """The named sheet's rows or, with a notice, those of the first visible one with a table."""
     from openpyxl import load_workbook  # slow to import, and few tables need it
 
     with ZipFile(path) as archive:
@@ -33,14 +45,9 @@ def read_xlsx(path: Path, header: bool | None, sheet: str | None, known: list[st
             visible = [title for title in sheets if sheets[title].sheet_state == "visible"]
             titles = visible if sheet is None else [sheet]
             title, records = _first_table((t, list(_records(path, sheets[t]))) for t in titles)
-    width = max((len(record.cells) for record in records), default=0)
-    check_shape(path, len(records), width)
-    padded = (Record(line, cells + [""] * (width - len(cells))) for line, cells in records)
-    frame = arrange(path, padded, header, known)
-    frame.unit = "row"
     if sheet is None and records and len(visible) > 1:
-        frame.notice(f"read sheet '{title}' of {listing(visible)}. Set `sheet` for another.")
-    return frame
+        return records, f"read sheet '{title}' of {listing(visible)}. Set `sheet` for another."
+    return records, None
 
 
 def _first_table(sheets: Iterable[tuple[str, list[Record]]]) -> tuple[str, list[Record]]:

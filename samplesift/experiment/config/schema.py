@@ -83,10 +83,10 @@ class Config(TableSettings):
             return make_learner("templates")
         return suited_learner(data)
 
-    def files_at(self, path: str) -> list[File]:
+    def files_at(self, path: str, encoding: str | None = None) -> list[File]:
         """An input's files, listed once: a run reads the very files that it has digested."""
         if path not in self._listings:
-            self._listings[path] = list_files(self.locate(path), source_name(path))
+            self._listings[path] = list_files(self.locate(path), source_name(path), encoding)
         return self._listings[path]
 
     def locate(self, path: str) -> Path:

@@ -30,11 +30,23 @@ _AtCommas = BeforeValidator(
 )
 
 
+_AtTimes = BeforeValidator(
+    lambda given: re.split(r"\s*[x×,]\s*", given.strip()) if isinstance(given, str) else given
+)
+
+
 class ReadingSettings(TableOptions):
     """How to read samples, for training or for `predict`."""
 
     writer: str | None = None
     """A table's column of writers: another name for `group`."""
+    shape: Annotated[list[Annotated[int, Field(ge=1)]], _AtTimes] | None = Field(
+        None, min_length=2, max_length=3
+    )
+    """Read each row of numbers as an image of this height and width, as in `[28, 28]`. Colour is
+    `[32, 32, 3]`, or `[3, 32, 32]` where each channel is stored whole."""
+    transposed: bool | None = None
+    """Whether an array's images are stored column by column. By default, only EMNIST's are."""
     ink: Annotated[Literal["auto", "dark", "light"], AnyCase] = "auto"
     """The ink's shade. `auto` decides for each image."""
     unreadable: Annotated[Literal["refuse", "skip"], AnyCase] = "refuse"
@@ -47,10 +59,12 @@ class SourceSettings(ReadingSettings):
     path: str = Field(min_length=1)
     """A folder, zip archive or file, in any [format](formats.md#samples)."""
     pattern: str | None = Field(None, max_length=200)
-    """How image paths end, as in `input_{writer}_{}_{label}.jpg`; `{}` is any text. By default
-    each image's folder names its class."""
+    """How image paths end, as in `input_{writer}_{}_{label}.jpg`; `{}` is any text, and
+    `{number}` any digits. By default each image's folder names its class."""
     labels: str | None = None
-    """The labels of an IDX or `.npy` file: another such file, or text with one label a line."""
+    """The labels of an array or a table, if they are apart: an array, or one label a line."""
+    split: Annotated[Literal["train", "test", "all"], AnyCase] | None = None
+    """The side to take of a path that holds its own split. By default, the source's own side."""
     writers: Annotated[OneOrMore[str], _AtCommas] | None = None
     """Keep only these writers: numbers, ranges such as `1-75`, or names."""
     samples: Range | None = None
@@ -73,10 +87,12 @@ class SourceSettings(ReadingSettings):
     @field_validator("pattern")
     @classmethod
     def _check_fields(cls, pattern: str) -> str:
-        named = sorted(re.findall(r"\{(\w+)\}", pattern))
-        if named not in (["label"], ["label", "writer"]) or len(re.findall(r"[{*]", pattern)) > 8:
+        named = re.findall(r"\{(\w+)\}", pattern)
+        known = "label" in named and {*named} <= {"label", "writer", "number"}
+        if not known or named.count("writer") > 1 or len(re.findall(r"[{*]", pattern)) > 8:
             raise ValueError(
-                "a pattern has one {label}, at most one {writer}, and up to six {} for other text."
+                "a pattern has {label}, at most one {writer}, and {number} or {} for other text: "
+                "up to eight fields in all."
             )
         return pattern
 

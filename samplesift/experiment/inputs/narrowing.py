@@ -1,18 +1,18 @@
-"""The keys that narrow a source: `writers`, `samples`, `percent`, `first` and `exclude`."""
+"""The keys that narrow a source: `writers`, `samples`, `percent` and `first`; and `names`."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from samplesift.data.source import Catalogue, Source, encode
 from samplesift.data.splits import position_in_class
 from samplesift.errors import InputError, suggest
-from samplesift.experiment.config.schema import Config
 from samplesift.experiment.config.sources import SourceSettings, parse_range
 from samplesift.progress import log
 
 
-def narrow(source: Source, settings: SourceSettings, config: Config) -> Source:
+def narrow(source: Source, settings: SourceSettings) -> Source:
     name, whole = settings.path, source.catalogue
     if settings.writers:
         source = source.take(_by_writer(whole, settings.writers, name)[whole.writer])
@@ -28,13 +28,18 @@ def narrow(source: Source, settings: SourceSettings, config: Config) -> Source:
         )
     if settings.first:
         source = source.take(np.arange(min(settings.first, len(source.catalogue))))
-    for path in settings.exclude:
-        source = source.take(~_excluded(source.catalogue, whole, path, config))
-    if not len(source.catalogue):
-        raise InputError(
-            f"{name}: none of its {len(whole):,} samples is left. Widen the selection."
-        )
     return source
+
+
+def rename(source: Source, names: dict[str, str], must_match: bool) -> Source:
+    if not names:
+        return source
+    classes, codes = encode(source.catalogue.labels)
+    if must_match and (unknown := sorted(set(names) - set(classes.tolist()))):
+        advice = suggest(unknown[0], classes.tolist())
+        log.warning(f"`names` has '{unknown[0]}', which is no training label. {advice}")
+    renamed = np.array([names.get(label, label) for label in classes.tolist()], str)
+    return replace(source, catalogue=replace(source.catalogue, labels=renamed[codes]))
 
 
 def _positions(catalogue: Catalogue) -> tuple[np.ndarray, np.ndarray]:
@@ -73,17 +78,3 @@ def _numbers(writers: list[str]) -> np.ndarray:
     numbered = [number for number in found if number >= 0]
     distinct = 0 < len(numbered) == len(set(numbered))
     return np.array(found) if distinct else np.arange(1, len(writers) + 1)
-
-
-def _excluded(catalogue: Catalogue, whole: Catalogue, path: str, config: Config) -> np.ndarray:
-    from samplesift.experiment.inputs.tables import read_exclusions
-
-    listed = set(read_exclusions(config.locate(path)))
-    if unknown := listed.difference(whole.sources()):
-        raise InputError(
-            f"{path}: {len(unknown):,} of its samples, such as {min(unknown)}, are not in this "
-            f"source, whose names look like {next(whole.sources(slice(1)))}. "
-            "Use the `path` that the list was made with, or delete those rows."
-        )
-    log.info(f"{path}: leaving out {len(listed):,} sample(s).")
-    return np.array([source in listed for source in catalogue.sources()], bool)

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from samplesift.data.samples import SIDE, Bitmaps, Features, Scans
 from samplesift.experiment.config.schema import Config
-from samplesift.experiment.inputs.sources import reopen
+from samplesift.experiment.inputs.originals import sources_holding
 from samplesift.experiment.stages.extract.feature_files import Extraction, Split
 from samplesift.hcl.canvas import to_canvas
 
@@ -73,14 +73,11 @@ def _pictures(
     """Read just these samples again from their source."""
     order = np.array(sorted(rows))
     names = dict(zip(order.tolist(), split.catalogue.sources(order), strict=True))
-    wanted = set(names.values())
-    files = split.catalogue.files[split.catalogue.file_index[order]]
-    source = reopen(getattr(config.data, split.name), config, files)
-    near = source.take(np.isin(source.catalogue.record, split.catalogue.record[order]))
-    source = near.take(np.array([name in wanted for name in near.catalogue.sources()]))
-    loaded = (block.load() for block in source.blocks())
-    drawn = [p for glyphs in loaded if not isinstance(glyphs, Features) for p in draw(glyphs)]
-    by_name = dict(zip(source.catalogue.sources(), drawn, strict=True))
+    by_name: dict[str, np.ndarray] = {}
+    for source in sources_holding(config, list(names.values())):
+        loaded = (block.load() for block in source.blocks())
+        drawn = [p for glyphs in loaded if not isinstance(glyphs, Features) for p in draw(glyphs)]
+        by_name.update(zip(source.catalogue.sources(), drawn, strict=True))
     return {row: by_name[name] for row, name in names.items()}
 
 

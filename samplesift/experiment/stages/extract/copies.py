@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-from xxhash import xxh3_128_intdigest
+from xxhash import xxh3_128_hexdigest
 
 from samplesift.data.copies import find_copies, first_of_each
 from samplesift.data.files import File
 from samplesift.data.source import Catalogue
 from samplesift.errors import InputError
 from samplesift.experiment.config.sources import DataSettings
+from samplesift.experiment.engine.fingerprints import file_digest
 from samplesift.experiment.report.output import Summary, write_csv
 from samplesift.experiment.stages.extract.feature_files import Extraction, Split
 
@@ -86,12 +87,16 @@ def _refuse_the_same_sample(
             )
 
 
+def _digest(file: File) -> str:
+    if file.member is not None:
+        return xxh3_128_hexdigest(file.read())
+    return file.path if Path(file.path).is_dir() else file_digest(file.path)
+
+
 def _identities(
     catalogue: Catalogue, rows: np.ndarray, files: Mapping[str, File]
-) -> list[tuple[int, int]]:
+) -> list[tuple[str, int]]:
     """The same record of files with the same content is the same sample, whatever their names."""
     indices, records = catalogue.file_index[rows].tolist(), catalogue.record[rows].tolist()
-    contents = {
-        i: xxh3_128_intdigest(files[catalogue.files[i]].content().data) for i in set(indices)
-    }
+    contents = {index: _digest(files[catalogue.files[index]]) for index in set(indices)}
     return [(contents[index], record) for index, record in zip(indices, records, strict=True)]

@@ -1,6 +1,5 @@
 """From one source to its feature files."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +9,14 @@ from samplesift.data.images import REMEDY
 from samplesift.data.near_copies import signatures_of
 from samplesift.data.samples import Features, Samples, Scans
 from samplesift.data.source import Block, Source, encode
-from samplesift.errors import InputError, suggest
+from samplesift.errors import InputError
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.config.sources import SourceSettings
 from samplesift.experiment.report.output import write_csv
 from samplesift.experiment.stages.extract.feature_files import GrowingArrays, save_catalogue
 from samplesift.hcl.extractor import NORMALISATIONS, Extractor
 from samplesift.kernels import threads
-from samplesift.progress import log, track
+from samplesift.progress import track
 from samplesift.recipes.inputs import InputDescription, describe_rows
 
 _MOST_DISTORTIONS = 4
@@ -36,24 +35,19 @@ def describe_inputs(source: Source, settings: SourceSettings, config: Config) ->
     normalisation = features.normalisation or NORMALISATIONS[features.kind][0]
     extractor = Extractor(features.kind, normalisation, features.grid)
     return InputDescription(
-        kind="images", width=extractor.width, extractor=extractor, ink=settings.ink
+        kind="images",
+        width=extractor.width,
+        extractor=extractor,
+        ink=settings.ink,
+        layout=source.layout,
+        shape=settings.shape,
+        transposed=bool(settings.shape and settings.transposed),
     )
 
 
 def count_distortions(wanted: int | None, samples: int) -> int:
     """How many distorted copies each training image gets."""
     return min(_MOST_DISTORTIONS, _DISTORTIONS_IN_ALL // samples) if wanted is None else wanted
-
-
-def rename(source: Source, names: dict[str, str], must_match: bool) -> Source:
-    if not names:
-        return source
-    classes, codes = encode(source.catalogue.labels)
-    if must_match and (unknown := sorted(set(names) - set(classes.tolist()))):
-        advice = suggest(unknown[0], classes.tolist())
-        log.warning(f"`names` has '{unknown[0]}', which is no training label. {advice}")
-    renamed = np.array([names.get(label, label) for label in classes.tolist()])
-    return replace(source, catalogue=replace(source.catalogue, labels=renamed[codes]))
 
 
 def features_of(

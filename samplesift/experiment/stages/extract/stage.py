@@ -4,16 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from samplesift.experiment.config.schema import Config
-from samplesift.experiment.config.sources import SourceSettings
 from samplesift.experiment.engine.fingerprints import Input
 from samplesift.experiment.engine.job import Job
-from samplesift.experiment.inputs.sources import find_files
+from samplesift.experiment.inputs.splits import files_read
 from samplesift.experiment.report.output import Summary, Table
-
-
-def splits_of(config: Config) -> dict[str, SourceSettings]:
-    """The training source, and the test source if there is one."""
-    return {name: given for name in ("train", "test") if (given := getattr(config.data, name))}
 
 
 def distortions_wanted(config: Config) -> int | None:
@@ -31,11 +25,7 @@ def settings(config: Config) -> dict[str, Any]:
 
 
 def inputs(config: Config) -> Mapping[str, Input]:
-    read: dict[str, Input] = {}
-    for name, source in splits_of(config).items():
-        read[f"{name}: {source.path}"] = find_files(source, config).on_disk(source.path)
-        read |= {path: config.locate(path) for path in source.exclude}
-    return read
+    return files_read(config)
 
 
 def run(job: Job) -> Summary:

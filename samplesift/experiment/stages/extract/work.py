@@ -6,18 +6,16 @@ from dataclasses import asdict
 import numpy as np
 
 from samplesift.data.dataset import UNLABELLED
-from samplesift.data.source import Source
 from samplesift.errors import InputError
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.engine.job import Job
-from samplesift.experiment.inputs.narrowing import narrow
-from samplesift.experiment.inputs.sources import find_files, open_source
+from samplesift.experiment.inputs.splits import open_splits, open_whole, remember_root
 from samplesift.experiment.report.contact_sheets import Strip, draw_sheet
 from samplesift.experiment.report.output import Summary, write_text
 from samplesift.experiment.stages.extract import features
 from samplesift.experiment.stages.extract.copies import record_copies
 from samplesift.experiment.stages.extract.feature_files import INPUTS, Extraction, Split
-from samplesift.experiment.stages.extract.stage import distortions_wanted, splits_of
+from samplesift.experiment.stages.extract.stage import distortions_wanted
 from samplesift.hcl.formats.hcl import is_synthetic
 from samplesift.recipes.inputs import InputDescription
 
@@ -25,13 +23,12 @@ _SHOWN = 36
 
 
 def extract(job: Job) -> Summary:
-    config, splits = job.config, splits_of(job.config)
+    config, opened = job.config, open_whole(job.config)
     assert config.data is not None
-    found = {name: find_files(given, config) for name, given in splits.items()}
-    sources: dict[str, Source] = {}
-    for name, given in splits.items():
-        layout = sources["train"].layout if sources else None
-        sources[name] = narrow(open_source(found[name], given, layout=layout), given, config)
+    sources = open_splits(config, opened)
+    splits = {name: each.settings for name, each in opened.items()}
+    found = {name: each.found for name, each in opened.items()}
+    remember_root(config)
     inputs = features.describe_inputs(sources["train"], splits["train"], config)
     write_text(job.folder / INPUTS, inputs.model_dump_json())
     distortions = 0
@@ -50,9 +47,8 @@ def extract(job: Job) -> Summary:
     }
     for name, source in sources.items():
         training = name == "train"
-        named = features.rename(source, config.data.names, must_match=training)
         summary[name] = features.extract_split(
-            named,
+            source,
             splits[name],
             inputs,
             distortions if training else 0,
