@@ -24,6 +24,7 @@ _HELP = {
         "reject scans/ --set reject.target_error=0.005",
     ),
     "audit": ("Find wrong labels, outliers and copies.", "audit scans/"),
+    "query": ("Say which samples to label next.", "query table.csv --set query.count=100"),
     "sbal": ("Compare methods on an imbalanced table.", "sbal table.csv --set label=outcome"),
     "run": ("Run every stage, and write a report.", "run scans.yaml --out runs/first"),
 }

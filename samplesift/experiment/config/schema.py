@@ -10,6 +10,7 @@ from samplesift.data.dataset import Dataset
 from samplesift.data.files import File, list_files
 from samplesift.experiment.config.sources import DataSettings, FeatureSettings
 from samplesift.experiment.stages.audit.settings import AuditSettings
+from samplesift.experiment.stages.query.settings import QuerySettings
 from samplesift.experiment.stages.reject.settings import RejectSettings
 from samplesift.experiment.stages.sbal.settings import TableSettings
 from samplesift.experiment.stages.select.settings import SelectSettings
@@ -53,6 +54,8 @@ class Config(TableSettings):
     """`run` studies rejection if this key is there, even empty."""
     audit: AuditSettings = Field(default_factory=AuditSettings)
     """`run` audits the labels if this key is there, even empty."""
+    query: QuerySettings = Field(default_factory=QuerySettings)
+    """`run` asks for the next labels if this key is there, even empty."""
     sweep: dict[str, OneOrMore[Any]] = Field(default={})
     """Values to try for any keys, as in `{model.kind: [templates, mqdf], seed: [0, 1]}`. Every
     combination is run."""
@@ -98,6 +101,8 @@ class Config(TableSettings):
         """The stages that this config describes."""
         stages = []
         if self.data:
-            optional = ("select", "reject", "audit")
-            stages = ["extract", "train", *(s for s in optional if s in self.model_fields_set)]
+            optional = ("select", "reject", "audit", "query")
+            wanted = [name for name in optional if name in self.model_fields_set]
+            # Queries start before there are labels to train on.
+            stages = ["extract", *wanted] if wanted == ["query"] else ["extract", "train", *wanted]
         return [*stages, "sbal"] if self.datasets else stages

@@ -15,6 +15,7 @@ NEEDS: dict[str, tuple[str, ...]] = {
     "select": ("extract", "train"),
     "reject": ("extract", "train"),
     "audit": ("extract",),
+    "query": ("extract",),
     "sbal": (),
 }
 """Each stage's prerequisites, all in running order."""

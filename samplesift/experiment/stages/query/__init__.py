@@ -1,0 +1,1 @@
+"""`query`: the samples to label next."""

@@ -1,0 +1,98 @@
+"""`query`: the samples to label next, what the labels so far are worth, and replays of the loop."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from samplesift.experiment.config.schema import Config
+from samplesift.experiment.engine.job import Job
+from samplesift.experiment.report.output import Summary, Table, marked, percent
+
+_QUOTED = 5
+_TRENDS = {
+    "rising": "More labels still help",
+    "level": "More labels help little now",
+    "unclear": "It is not clear whether more labels still help",
+}
+
+
+def settings(config: Config) -> dict[str, Any]:
+    return config.model_dump(mode="json", include={"query", "model", "seed"})
+
+
+def inputs(config: Config) -> Mapping[str, Path]:
+    return {}
+
+
+def run(job: Job) -> Summary:
+    from samplesift.experiment.stages.query.work import query
+
+    return query(job)
+
+
+def describe(summary: Summary) -> list[str | Table]:
+    lines: list[str | Table] = [
+        f"{summary['labelled']:,} of {summary['samples']:,} samples have a label, in "
+        f"{summary['classes']:,} class(es). The model is {summary['model']}."
+    ]
+    if "outlook" in summary:
+        lines += _describe_outlook(summary["outlook"], summary["synthetic"])
+    if "replay" in summary:
+        lines += _describe_replay(summary["replay"], summary["synthetic"])
+    if not summary["asked"]:
+        return [*lines, "No sample is left to ask for."]
+    first = [[row["source"], row["suggested"] or "-"] for row in summary["first"][:_QUOTED]]
+    title = f"The first of {summary['asked']:,} sample(s) to label next, by {summary['method']}"
+    answers = summary["fixes"][-1]
+    return [
+        *lines,
+        Table(title, ["source", "suggested"], first),
+        f"Next: copy next.csv to {answers} and fill in its column `label`, or label the samples in "
+        "review.html and save its file under that name. Then run the same command with "
+        f"--set {summary['argument']}",
+    ]
+
+
+def _describe_outlook(outlook: Summary | None, synthetic: bool) -> list[str | Table]:
+    if outlook is None:
+        return ["There are too few labels yet to estimate a score."]
+    name = _measure_name(outlook)
+    title = f"Test {name}" if outlook["on"] == "test" else f"Estimated {name} on all the samples"
+    rows = [[f"{row['labels']:,}", percent(row["score"])] for row in outlook["curve"]]
+    return [
+        Table(marked(title, synthetic), ["labels", "score"], rows),
+        f"{_TRENDS[outlook['trend']]}: the second half of them changed the score by "
+        f"{100 * outlook['gain']:+.1f} ± {100 * outlook['gain_error']:.1f} points.",
+    ]
+
+
+def _describe_replay(replay: Summary, synthetic: bool) -> list[str | Table]:
+    methods, sizes = replay["methods"], replay["labels"]
+    rows = [
+        [f"{size:,}", *(percent(method["scores"][n]) for method in methods.values())]
+        for n, size in enumerate(sizes)
+    ]
+    needed = (method["labels_needed"] for method in methods.values())
+    rows.append(["needed", *("more" if size is None else f"{size:,.0f}" for size in needed)])
+    title = (
+        f"Replay from no labels: {_measure_name(replay)} on {replay['tested']:,} {replay['on']} "
+        f"samples, the mean of {replay['repeats']} run(s)"
+    )
+    return [
+        Table(marked(title, synthetic), ["labels", *methods], rows),
+        f"`needed` is how many labels reach the score of {sizes[-1]:,} random ones.",
+    ]
+
+
+def _measure_name(scored: Summary) -> str:
+    positive = scored["positive"]
+    return scored["measure"] if positive is None else f"{scored['measure']} for '{positive}'"
+
+
+def headline(summary: Summary) -> dict[str, float | None]:
+    figures = {"asked": summary["asked"]}
+    if summary.get("outlook"):
+        figures["outlook.score"] = summary["outlook"]["score"]
+    for name, method in summary.get("replay", {}).get("methods", {}).items():
+        figures[f"replay.methods.{name}.mean"] = method["mean"]
+    return figures

@@ -1,0 +1,86 @@
+"""The work of `query`: one round on the extracted samples."""
+
+import numpy as np
+
+from samplesift.data.dataset import UNLABELLED, Dataset
+from samplesift.experiment.engine.job import Job
+from samplesift.experiment.report.output import Summary, write_csv
+from samplesift.experiment.stages.extract.feature_files import Extraction
+from samplesift.experiment.stages.query import answers
+from samplesift.experiment.stages.query.settings import COUNT
+from samplesift.recipes.few_labels import learner_of_few_labels
+from samplesift.selection.queries.outlook import outlook
+from samplesift.selection.queries.rounds import Round
+
+_QUOTED = 10
+_UNFAIR = (
+    "Queried samples are not a fair test set: they were picked for being typical or hard. "
+    "For a score to report, label a random sample too, and give it as `test`."
+)
+
+
+def query(job: Job) -> Summary:
+    config, settings = job.config, job.config.query
+    data = Extraction.load(job.upstream["extract"])
+    pool, test = data.pool.data, data.test.data if data.test else None
+    stand_in = learner_of_few_labels(pool)
+    this = Round(pool, config.model or stand_in, config.seed, stand_in)
+    count = settings.count or COUNT
+    positions = this.ask(count, settings.method)
+    rows = _write_questions(job, data, this, positions)
+    fixes = answers.next_fixes(config)
+    summary: Summary = {
+        "synthetic": data.synthetic,
+        "samples": len(pool),
+        "labelled": len(data.train.data),
+        "classes": len(pool.classes),
+        "model": this.learner.title,
+        "method": settings.method,
+        "asked": len(rows),
+        "first": [{"source": source, "suggested": label} for source, label in rows[:_QUOTED]],
+        "fixes": fixes,
+        "argument": answers.fixes_argument(fixes),
+    }
+    came_labelled = (pool.labels != UNLABELLED).all() and len(fixes) == 1
+    notices = []
+    if came_labelled if settings.replay is None else settings.replay:
+        from samplesift.experiment.stages.query.replays import compare_methods  # matplotlib is slow
+
+        summary["replay"] = compare_methods(job, this, test, data.synthetic)
+    if not (came_labelled and "replay" in summary):
+        summary["outlook"] = _outlook(this, test)
+        notices.append(_UNFAIR)
+    if len(rows) < count and (others := len(pool) - summary["labelled"] - len(rows)):
+        notices.append(
+            f"{others:,} more sample(s) have no label, but they or their copies have been asked "
+            "for or labelled already."
+        )
+    answers.rescue_typed_labels(config)  # last, as the user may be typing during the run
+    return summary | {"notices": notices + this.notices}
+
+
+def _write_questions(
+    job: Job, data: Extraction, this: Round, positions: np.ndarray
+) -> list[tuple[str, str]]:
+    """Write `next.csv`, and return each sample's name and suggested label."""
+    sources = list(data.pool.sources(positions))
+    suggested = [""] * len(positions)
+    if len(positions) and this.classifier:
+        suggested = data.classes[this.classifier.rank(this.pool.take(positions)).predicted].tolist()
+    rows = list(zip(sources, suggested, strict=True))
+    write_csv(job.folder / answers.NEXT, ["source", "suggested", "label"], ((*r, "") for r in rows))
+    return rows
+
+
+def _outlook(this: Round, test: Dataset | None) -> Summary | None:
+    if (found := outlook(this, test)) is None:
+        return None
+    curve = zip(found.curve.labels.tolist(), found.curve.scores.tolist(), strict=True)
+    return found.measure.described(this.pool.classes) | {
+        "on": "pool" if test is None else "test",
+        "score": float(found.curve.scores[-1]),
+        "curve": [{"labels": labels, "score": score} for labels, score in curve],
+        "gain": found.gain,
+        "gain_error": found.gain_error,
+        "trend": found.trend,
+    }

@@ -1,0 +1,1 @@
+"""Active learning: which samples to label next, and what the labels so far are worth."""
