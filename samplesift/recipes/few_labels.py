@@ -7,4 +7,4 @@ from samplesift.recipes.kinds import make_learner
 
 def learner_of_few_labels(data: Dataset) -> Learner:
     """The kind that learns best from a few labels of each class."""
-    return make_learner("templates")
+    return make_learner({"kind": "logistic", "cut": "probability"})
