@@ -182,9 +182,9 @@ def ready_features(vectors: np.ndarray, records: np.ndarray, name: str) -> Featu
     if vectors.dtype == np.uint8:
         return Features(vectors)
     with np.errstate(all="ignore"):
-        floats = vectors.astype(np.float32)
-    if not (sound := np.abs(floats) <= MAX_MAGNITUDE).all():
-        row, column = np.argwhere(~sound)[0]
+        floats = np.require(vectors, np.float32, "W")
+    if floats.size and not -MAX_MAGNITUDE <= floats.min() <= floats.max() <= MAX_MAGNITUDE:
+        row, column = np.argwhere(~(np.abs(floats) <= MAX_MAGNITUDE))[0]
         raise InputError(
             f"{name}: sample {records[row]}, feature {column} is {vectors[row, column]}. Features "
             f"must be numbers within ±{MAX_MAGNITUDE:g}: fill it in, rescale or remove the sample."

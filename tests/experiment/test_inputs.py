@@ -7,7 +7,7 @@ from PIL import Image
 
 from samplesift.errors import InputError
 from samplesift.experiment.config.schema import Config
-from samplesift.experiment.inputs.originals import digests, originals, unpacked
+from samplesift.experiment.inputs.originals import digests, each_sample, originals
 from samplesift.experiment.inputs.splits import files_read, open_splits
 
 TABLE = "name,dose,city,ill\np1,0.5,Rome,no\np2,1.5,Oslo,yes\np3,2.5,Rome,no\np4,3.5,Oslo,\n"
@@ -31,7 +31,7 @@ def labels(source):
 
 
 def samples(source):
-    return [sample.tolist() for block in source.blocks() for sample in unpacked(block.load())]
+    return [sample.tolist() for sample in each_sample(source)]
 
 
 def save_images(folder, names):

@@ -5,6 +5,7 @@ import gzip
 import lzma
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import IO
@@ -25,7 +26,7 @@ from samplesift.data.tables.typed import read_parquet
 from samplesift.data.tables.xlsx import read_sheet, read_xlsx
 from samplesift.errors import InputError, reading
 
-_OPENERS: dict[str, Callable[..., IO]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+OPENERS: dict[str, Callable[..., IO]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _FORMATS = "Tables are read from CSV, TSV, ARFF, KEEL, LIBSVM, xlsx and Parquet files."
 _HEAD_LINES = 500
 
@@ -46,7 +47,7 @@ def read_frame(path: Path | str, options: TableOptions, like: TableLayout | None
             raise InputError(f"{path}: an old or encrypted workbook. Save it as plain xlsx or CSV.")
         else:
             _check_size(path)
-            plain = not encoding and options.decimal != "," and path.suffix.lower() not in _OPENERS
+            plain = not encoding and options.decimal != "," and path.suffix.lower() not in OPENERS
             spelled = _spelled_columns(options, like) if plain else None
             frame = _read_text(path, header, encoding or "UTF-8", spelled, names)
     if not len(frame.lines) or not frame.columns:
@@ -113,7 +114,7 @@ def _spelled_columns(options: TableOptions, like: TableLayout | None) -> list[st
 
 def _check_size(path: Path) -> None:
     size, allowance = path.stat().st_size, limits.byte_allowance(path)
-    if opener := _OPENERS.get(path.suffix.lower()):
+    if opener := OPENERS.get(path.suffix.lower()):
         with opener(path) as file:
             size = file.seek(allowance + 1)  # unpacks, and stops at the end of the contents
     limits.check_bytes(path, size, allowance)
@@ -123,7 +124,7 @@ def _read_text(
     path: Path, header: bool | None, encoding: str, spelled: list[str] | None, names: list[str]
 ) -> Frame:
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding=encoding) as file:
+        with OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding=encoding) as file:
             rest = _lines(path, file)
             head = list(islice(rest, _HEAD_LINES))
             texts, lines = [text for _, text in head if text.strip()], chain(head, rest)
@@ -137,7 +138,8 @@ def _read_text(
                     start = arrange(path, delimited.records(path, head, separator), header, names)
                     if frame := bulk.read_bulk(path, start, separator, spelled):
                         return frame
-            return arrange(path, delimited.records(path, lines, separator), header, names)
+            frame = arrange(path, delimited.records(path, lines, separator), header, names)
+            return replace(frame, form=separator)
     except UnicodeError as error:
         raise InputError(
             f"{path}: not {encoding} text. Save it as 'CSV UTF-8', or set `encoding`: Excel "

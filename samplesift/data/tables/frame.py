@@ -30,6 +30,7 @@ class Frame:
     path: Path
     columns: dict[str, pa.ChunkedArray]
     lines: np.ndarray
+    form: str = ""  # arff, libsvm, parquet or xlsx, or else the separator
     named: bool = True  # False where the names are only positions
     label: str | None = None  # the column that the format marks as the label
     categorical: set[str] = field(default_factory=set)
@@ -64,7 +65,13 @@ class Frame:
         raise InputError(f"{self.path}: `{setting}` is '{wanted}', which is no column. {remedy}")
 
     def find_all(self, columns: Iterable[str | int], setting: str) -> set[str]:
-        return {self.find(column, setting) for column in columns}
+        """Like `find`. The name of a Parquet list or record stands for all that it holds."""
+        found = set()
+        for column in columns:
+            nested = self.form == "parquet" and column not in self.columns
+            parts = {name for name in self.columns if nested and name.startswith(f"{column}.")}
+            found |= parts or {self.find(str(column), setting)}
+        return found
 
     def lookup(self, name: str) -> str | None:
         """The column of this name, whatever its case and its spaces or underscores."""

@@ -50,6 +50,7 @@ def _guess_label(frame: Frame, taken: set[str]) -> str:
     if not free:
         raise InputError(f"{frame.path}: no column is left to be the label. Ignore fewer of them.")
     chosen, called = free[-1], [name for name in free if name.casefold() in LABEL_NAMES]
+    in_doubt = not called and chosen not in frame.categorical
     if called and chosen not in called:
         # `class` can be a passenger's, beside a last column that says who survived.
         rival = called[0].casefold() == "class" and len(frame.columns[chosen].unique()) == 2
@@ -59,13 +60,13 @@ def _guess_label(frame: Frame, taken: set[str]) -> str:
                 f"{frame.path}: '{called[0]}' or '{other}' could be the label. Set `label`."
             )
         chosen = called[0]
-    elif not called and (count := _one_hot_width(frame, free)):
+    elif in_doubt and (count := _one_hot_width(frame, free)):
         last = list(frame.columns).index(chosen)
         raise InputError(
             f"{frame.path}: each row has a single 1 in the last {count} columns. If they are "
             f"one-hot labels, set `label` to {last - count + 1}-{last}; if not, to its column."
         )
-    elif not called and _is_measurement(frame, free):
+    elif in_doubt and _is_measurement(frame, free):
         words = [name for name in free if plain_numbers(frame, name) is None]
         if frame.named or words != free[:1] or _is_measurement(frame, words):
             raise InputError(

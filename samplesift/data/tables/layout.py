@@ -57,11 +57,17 @@ def arrange(path: Path, records: Iterable[Record], header: bool | None, known: l
     start, named = _find_names(head, known, header) or _find_start(path, head, shape, header)
     skipped = [record.line for record in head[:start]]
     names = [str(position) for position in range(shape.width)]
+    end = start + named
     if named:
-        if not shape.fits(head[start].cells):
-            raise wrong_width(path, head[start], shape.width)
-        names = [cell.strip() for cell in shape.trimmed(head[start].cells)]
-    sample = head[start + named :]
+        while _continues_header(head[end:], shape):  # as units, or names under their codes
+            end += 1
+        titles = max(reversed(head[start:end]), key=lambda row: len({*filter(is_word, row.cells)}))
+        skipped += [row.line for row in head[start:end] if row is not titles]
+        cells = ["", *titles.cells] if _lacks_row_names(titles, head[end:]) else titles.cells
+        if not shape.fits(cells):
+            raise wrong_width(path, titles, shape.width)
+        names = [cell.strip() for cell in shape.trimmed(cells)]
+    sample = head[end:]
     body = _body(path, chain(sample, rows), shape, names if named else None, skipped)
     frame = gather(path, [names[0].removeprefix("# "), *names[1:]], body)
     frame.named = named
@@ -116,6 +122,8 @@ def _find_start(
         for index, (_, cells) in enumerate(head)
         if shape.fits(cells) and 2 * len(_filled(cells)) > shape.filled
     ]
+    if full[0] and header is not False and _lacks_row_names(head[full[0] - 1], head[full[0] :]):
+        return full[0] - 1, True
     rows = [shape.trimmed(head[index].cells) for index in full]
     if header is None:
         header = _is_header(rows[0], [cells for cells in rows if cells != rows[0]])
@@ -132,21 +140,41 @@ def _find_start(
     return full[0], header
 
 
+def _lacks_row_names(header: Record, below: list[Record]) -> bool:
+    """Whether a header is one short, as R's `write.table` leaves it above the rows' names."""
+    widths, names = {len(row.cells) for row in below}, [row.cells[0] for row in below]
+    if widths != {len(header.cells) + 1} or len(header.cells) < 2 or len({*names}) < len(names):
+        return False
+    could_be_names = len(names) >= 20 or _ascending(names) or all(map(is_word, names))
+    return could_be_names and all(map(is_word, header.cells))
+
+
+def _continues_header(rows: list[Record], shape: _Shape) -> bool:
+    """Whether the first row has no number, and words above two or more columns of numbers."""
+    if len(rows) < 4 or not shape.fits(rows[0].cells) or any(map(is_number, rows[0].cells)):
+        return False
+    columns = zip(*(shape.trimmed(row.cells) for row in [rows[0], *rows[2:12]]), strict=True)
+    return sum(is_word(first) and all(map(is_number, rest)) for first, *rest in columns) >= 2
+
+
 def _is_header(first: list[str], body: list[list[str]]) -> bool | None:
     """Whether a row differs from those below it as names do from values; None if unclear."""
     numbers = [cell.strip() for cell in first if is_number(cell)]
     if not body:
         return not numbers
-    above_numbers = above_classes = 0  # words that would be out of place as values
+    above_numbers = above_classes = novel = 0  # words that would be out of place as values
     known = 0  # words that come again as values
     for position, cell in enumerate(first):
         if is_word(cell):
             below = [row[position].strip() for row in body]
             known += cell.strip() in below
             above_numbers += sum(map(is_number, below)) > sum(map(is_word, below))
-            above_classes += 2 * len(set(below)) <= len(below)
+            above_classes += (few := 2 * len(set(below)) <= len(below))
+            novel += few and cell.strip() not in below
     if not numbers:
-        return above_numbers > known or (None if above_numbers else not known)
+        if above_numbers > known or not known or novel > known:
+            return True
+        return None if above_numbers or 2 * novel >= known else False
     if len(numbers) >= 3 and numbers == [str(count) for count in range(len(numbers))]:
         return not known  # pandas names columns 0, 1, 2, ...
     if above_numbers >= len(numbers) + known:
@@ -169,7 +197,7 @@ def _body(
     """The rows of data, each of the table's width. The other rows' lines are added to `skipped`."""
     held: list[Record] = []  # these are totals and notes only if no ordinary row follows them
     values: set[str] = set()  # words such as "average" that have turned out to be data
-    previous = 0
+    previous, endings = 0, set()  # the last cells of rows that begin with a word
     for record in rows:
         line, cells = record
         first = next(filter(None, map(str.strip, cells)))
@@ -179,7 +207,13 @@ def _body(
             skipped.append(line)
             continue
         doubtful = SUMMARY.fullmatch(first) or (set_apart and shape.is_remark(cells))
-        if doubtful and first not in values:
+        ending = "".join(cells[shape.used - 1 : shape.used]).strip()
+        like_others = (
+            ending in endings and 2 * len(_filled(cells)) > shape.filled if doubtful else False
+        )
+        if line < _SAMPLE_ROWS and ending and not doubtful and is_word(first):
+            endings.add(ending)
+        if doubtful and not like_others and first not in values:
             values.add(first)
             held.append(record)
             continue

@@ -13,7 +13,7 @@ from samplesift.data.tables.frame import Frame
 from samplesift.data.tables.limits import check_shape
 from samplesift.errors import InputError
 
-_ROW = re.compile(r"([^\s:,;]++(?:\s++|$))?((?:(?:qid|[0-9]++):[^\s:,;]++\s*+)*+)")
+_ROW = re.compile(r"([^\s:,;]++(?:,[0-9]++)*+(?:\s++|$))?((?:(?:qid|[0-9]++):[^\s:,;]++\s*+)*+)")
 _LABEL = re.compile(r"[^\s:]*+(?!:)")
 
 
@@ -29,11 +29,17 @@ def recognises(head: list[str]) -> bool:
 
 def read_libsvm(path: Path, lines: Iterable[tuple[int, str]]) -> Frame:
     """The label is the first column; the others are named by their indices in the file."""
-    numbers, labels, rows = [], [], []
+    numbers, labels, queries, rows = [], [], [], []
     for number, raw in lines:
         if text := _content(raw):
             label = match[0] if (match := _LABEL.match(text)) else ""
+            if "," in label:
+                raise InputError(
+                    f"{path}, line {number}: has several labels ({label[:40]}), but a row can have "
+                    "only one. Write 1 for the rows that have the label to detect, else 0."
+                )
             numbers.append(number)
+            queries.append(query[1] if (query := re.search(r"qid:(\S+)", text)) else "")
             labels.append(label)
             rows.append("0 " + text.removeprefix(label))  # the parser would take only numbers
     matrix = _parse(path, numbers, rows)
@@ -43,7 +49,11 @@ def read_libsvm(path: Path, lines: Iterable[tuple[int, str]]) -> Frame:
     columns = {"label": pa.chunked_array([labels])} | {
         str(index): pa.chunked_array([dense[:, index]]) for index in range(first, dense.shape[1])
     }
-    return Frame(path, columns, np.array(numbers), label="label", sparse=True)
+    frame = Frame(path, columns, np.array(numbers), form="libsvm", label="label", sparse=True)
+    if any(queries):
+        frame.columns["qid"], frame.unused = pa.chunked_array([queries]), {"qid"}
+        frame.notice("`qid` is no feature. `group: qid` keeps each query's rows together.")
+    return frame
 
 
 def _parse(path: Path, numbers: list[int], rows: list[str]) -> Any:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from math import isnan
 from typing import NamedTuple, cast
 from unicodedata import normalize
@@ -60,6 +61,7 @@ class Numbers(NamedTuple):
     unit: str = ""
 
 
+@lru_cache(maxsize=4096)
 def parse(cell: str) -> Numeral:
     text = normalize("NFKC", cell).replace("−", "-").strip()
     if clock := _CLOCK.fullmatch(text):
@@ -132,7 +134,11 @@ def require_numbers(frame: Frame, name: str) -> Numbers:
 def refuse_codes(frame: Frame, name: str, values: np.ndarray) -> None:
     """Where 1.1 and 1.10 both recur among a few values, they may be sections or versions."""
     cells, first = frame.columns[name][:500], values[:500]
-    if not pa.types.is_string(cells.type) or len(np.unique(first)) > len(first) / 5:
+    if (
+        cells.type != pa.string()
+        or not (first > np.floor(first)).any()
+        or len({*first}) > len(first) / 5
+    ):
         return
     texts, codes = distinct(cells)
     for code, text in enumerate(texts):

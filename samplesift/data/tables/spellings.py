@@ -22,10 +22,11 @@ _LONGEST_CLASS = 200
 _INVISIBLE = str.maketrans("", "", "\u200b\u200e\u200f\ufeff")
 
 
-def distinct(cells: pa.ChunkedArray | pa.Array) -> tuple[list[str], np.ndarray]:
+def distinct(cells: pa.ChunkedArray | pa.Array, tidy: bool = True) -> tuple[list[str], np.ndarray]:
     """A column's different cells as tidy text, and which of them each row holds."""
     encoded = pa.chunked_array(cells).dictionary_encode().combine_chunks()
-    texts = [_tidy(text or "") for text in encoded.dictionary.cast(pa.string()).to_pylist()]
+    stored = encoded.dictionary.cast(pa.string()).fill_null("").to_pylist()
+    texts = [*map(_tidy, stored)] if tidy else stored
     codes = encoded.indices.cast(pa.int64()).fill_null(len(texts)).to_numpy()
     return texts + [""] * bool(encoded.null_count), codes
 
@@ -59,7 +60,7 @@ def positions_among(texts: list[str], known: list[str]) -> list[int]:
 
 def read_classes(frame: Frame, name: str, merge: bool = True) -> tuple[list[str], np.ndarray]:
     """A column's classes, sorted and in their commonest spelling, and each row's; -1 for none."""
-    texts, codes = distinct(frame.columns[name])
+    texts, codes = distinct(frame.columns[name], tidy=name not in frame.declared)
     counts = np.bincount(codes, minlength=len(texts))
     missing = {""} if name in frame.declared else BLANK if name in frame.categorical else MISSING
     uses: Counter[str] = Counter()

@@ -31,8 +31,8 @@ def frame_of(table: pd.DataFrame) -> Frame:
     return frame
 
 
-def read_parquet(path: Path, parts: list[Path]) -> Frame:
-    """Read a file, or the parts that Spark and Dask write in a folder."""
+def load_parquet(path: Path, parts: list[Path]) -> tuple[pa.Table, pa.Schema]:
+    """A file, or the parts that Spark and Dask write in a folder, and the types as stored."""
     tables, rows, size = [], 0, 0
     for part in parts:
         with part.open("rb") as file:
@@ -52,14 +52,19 @@ def read_parquet(path: Path, parts: list[Path]) -> Frame:
             if value and key not in table.column_names:  # a partition, such as year=2024
                 table = table.add_column(0, key, pa.repeat(value, len(table)))
         tables.append(table)
-    table, about = pa.concat_tables(tables), schema.pandas_metadata or {}
+    return pa.concat_tables(tables), schema
+
+
+def read_parquet(path: Path, parts: list[Path]) -> Frame:
+    table, schema = load_parquet(path, parts)
+    rows, about = len(table), schema.pandas_metadata or {}
     declared = {field.name for field in schema if pa.types.is_dictionary(field.type)}
     declared |= {c["name"] for c in about.get("columns", []) if c["pandas_type"] == "categorical"}
     # pandas stores its index last, where it would pass for the label.
     stored = list(zip(table.column_names, table.columns, strict=True))
     stored.sort(key=lambda column: column[0] not in about.get("index_columns", []))
     names = unique_names("" if name.startswith("__index_level_") else name for name, _ in stored)
-    frame = Frame(path, {}, np.arange(1, rows + 1), unit="row")
+    frame = Frame(path, {}, np.arange(1, rows + 1), "parquet", unit="row")
     for name, (given, cells) in zip(names, stored, strict=True):
         frame.columns.update(_flat_columns(frame, name, cells))
         if given in declared or _holds_codes(frame.columns.get(name)):

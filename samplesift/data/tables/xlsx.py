@@ -17,19 +17,19 @@ _EXCEL_ROWS = 2**20
 
 
 def read_xlsx(path: Path, header: bool | None, sheet: str | None, known: list[str]) -> Frame:
-    records, notice = read_sheet(path, sheet)
+    records, title, visible = read_sheet(path, sheet)
     width = max((len(record.cells) for record in records), default=0)
     check_shape(path, len(records), width)
     padded = (Record(line, cells + [""] * (width - len(cells))) for line, cells in records)
     frame = arrange(path, padded, header, known)
-    frame.unit = "row"
-    if notice:
-        frame.notice(notice)
+    frame.form, frame.unit = "xlsx", "row"
+    if sheet is None and len(visible) > 1:
+        frame.notice(f"read sheet '{title}' of {listing(visible)}. Set `sheet` for another.")
     return frame
 
 
-def read_sheet(path: Path, sheet: str | None) -> tuple[list[Record], str | None]:
-    """The named sheet's rows or, with a notice, those of the first visible one with a table."""
+def read_sheet(path: Path, sheet: str | None) -> tuple[list[Record], str, list[str]]:
+    """The rows and title of the named sheet or the first with a table; and all visible titles."""
     from openpyxl import load_workbook  # slow to import, and few tables need it
 
     with ZipFile(path) as archive:
@@ -45,9 +45,7 @@ def read_sheet(path: Path, sheet: str | None) -> tuple[list[Record], str | None]
             visible = [title for title in sheets if sheets[title].sheet_state == "visible"]
             titles = visible if sheet is None else [sheet]
             title, records = _first_table((t, list(_records(path, sheets[t]))) for t in titles)
-    if sheet is None and records and len(visible) > 1:
-        return records, f"read sheet '{title}' of {listing(visible)}. Set `sheet` for another."
-    return records, None
+    return records, title, visible
 
 
 def _first_table(sheets: Iterable[tuple[str, list[Record]]]) -> tuple[str, list[Record]]:

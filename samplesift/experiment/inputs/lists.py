@@ -11,7 +11,7 @@ from samplesift.data.tables.spellings import meaning, positions_among
 from samplesift.errors import InputError, suggest
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.inputs.originals import digests_in
-from samplesift.experiment.inputs.splits import Opened
+from samplesift.experiment.inputs.splits import Opened, sources_of
 from samplesift.experiment.report.output import restore_cell
 
 _ACTIONS = ("keep", "drop", "relabel")
@@ -53,6 +53,13 @@ def apply_lists(
         name: _apply(source, fixes + excluded[name], opened[name].settings.path, classes)
         for name, source in sources.items()
     }
+
+
+def listed_in_fixes(config: Config) -> set[str]:
+    """The samples that a config's `fixes` name, with an answer or without."""
+    paths = {path for given in sources_of(config).values() for path in given.fixes}
+    rows = (row for path in paths for _, row in read_list(config.locate(path), ["source"]))
+    return {restore_cell(row["source"]) for row in rows}
 
 
 def read_entries(path: str, config: Config, fixes: bool) -> list[Entry]:

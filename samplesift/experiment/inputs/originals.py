@@ -42,7 +42,7 @@ def originals(config: Config, sources: Sequence[str]) -> list[Original]:
             cells = row_cells(files.files[0], settings, chosen.layout, records)
             shown = [Original(cells=row) for row in cells]
         elif isinstance(chosen.blocks()[0].load(), Scans | Bitmaps):
-            shown = [Original(image) for image in _each_sample(chosen)]
+            shown = [Original(image) for image in each_sample(chosen)]
         elif files.files[0].suffix == ".npz":
             texts = arrays.read_beside(Path(files.files[0].path), _TEXT_KEYS)
             if texts is not None and len(texts) == len(chosen.parts[0].labels):
@@ -75,7 +75,7 @@ def digests_in(opened: dict[str, Opened], sources: Sequence[str]) -> dict[str, s
                 files.files[0], settings, chosen.layout, chosen.catalogue.record
             )
         else:
-            contents = (sample.astype("<f4").tobytes() for sample in _each_sample(chosen))
+            contents = (sample.astype("<f4").tobytes() for sample in each_sample(chosen))
         for name, content in zip(chosen.catalogue.sources(), contents, strict=True):
             found[name] = "x" + xxh3_64_hexdigest(content)[:11]  # no spreadsheet sees a number
     return found
@@ -98,13 +98,13 @@ def _located(opened: dict[str, Opened], names: Sequence[str]) -> Iterator[tuple[
         raise InputError(f"{left[0]}: is no longer among the samples. Run the command again.")
 
 
-def _each_sample(source: Source) -> Iterator[np.ndarray]:
-    for block in source.blocks():
-        yield from unpacked(block.load())
-
-
-def unpacked(samples: Samples) -> Iterator[np.ndarray]:
+def each_sample(source: Source) -> Iterator[np.ndarray]:
     """Each sample as a vector, or as a matrix of grey bytes."""
+    for block in source.blocks():
+        yield from _unpacked(block.load())
+
+
+def _unpacked(samples: Samples) -> Iterator[np.ndarray]:
     if isinstance(samples, Features):
         yield from samples.fine
     elif isinstance(samples, Bitmaps):

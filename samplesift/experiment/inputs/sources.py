@@ -221,9 +221,13 @@ def _refuse_idle_keys(found: Found, settings: SourceSettings) -> None:
             )
 
 
+def is_emnist(file: File) -> bool:
+    return bool(_EMNIST.fullmatch(file.name))
+
+
 def _open_array(found: Found, settings: SourceSettings, labelled: bool, lenient: bool) -> Part:
     file, transposed = found.files[0], settings.transposed
-    if guessed := transposed is None and bool(_EMNIST.fullmatch(file.name)):
+    if guessed := transposed is None and is_emnist(file):
         transposed = True
     pixels = arrays.Pixels(settings.ink, settings.shape, bool(transposed))
     part = arrays.open_array(file, found.side_file if labelled else None, pixels)

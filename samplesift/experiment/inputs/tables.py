@@ -24,6 +24,7 @@ from samplesift.data.tables.spellings import MISSING, distinct
 from samplesift.data.tables.table import Table, read_table
 from samplesift.errors import InputError
 from samplesift.experiment.config.sources import SourceSettings
+from samplesift.experiment.report.output import restore_cell
 
 _WIDEST_LIST = 12  # a wider table that names images holds their features
 
@@ -163,7 +164,10 @@ def _column(frame: Frame, given: str | None, role: str, likely: list[str] | None
 
 
 def _texts(frame: Frame, name: str, required: bool = True) -> list[str]:
-    texts = ["" if cell is None else str(cell).strip() for cell in frame.columns[name].to_pylist()]
+    texts = [
+        "" if cell is None else restore_cell(str(cell).strip())
+        for cell in frame.columns[name].to_pylist()
+    ]
     if required and "" in texts:
         raise InputError(f"{frame.place(texts.index(''), name)}: is empty. Fill it in.")
     return texts

@@ -1,0 +1,1 @@
+"""`export`: the cleaned or selected samples of a run, in the form of its input."""
