@@ -48,7 +48,7 @@ def time_commands(folder: Path) -> dict[str, Cost]:
         return command(name, folder / f"{config}.yaml", "--force", "-q", *options)
 
     run, zipped = folder / "runs" / "scans", folder / "scans.zip"
-    paper = ["--set", "features.kind=directional", "--set", "model.kind=templates"]
+    paper = ["--set", "recipe=paper"]
     from_zip = ["--set", f"data.train.path={zipped}", "--set", f"data.test.path={zipped}"]
     costs = {
         "`extract`, folder": stage("extract", "scans", *paper),

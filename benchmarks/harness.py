@@ -1,4 +1,4 @@
-"""What the handwriting benchmarks share: timing, tables and data."""
+"""What the benchmarks share: timing, tables and data."""
 
 import os
 import subprocess
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_info
 
 from samplesift.experiment.config.loading import load_config
 from samplesift.experiment.inputs.narrowing import narrow
@@ -77,7 +78,8 @@ def command(*args: object, **environment: str) -> Cost:
 
 def show(title: str, columns: list[str], rows: Iterable[list[str]]) -> None:
     lines = (f"| {' | '.join(cells)} |" for cells in [columns, ["---"] * len(columns), *rows])
-    print(title, "", *lines, "", sep="\n", flush=True)
+    kernels = sorted({pool["architecture"] for pool in threadpool_info() if "architecture" in pool})
+    print(f"{title} (BLAS: {', '.join(kernels)})", "", *lines, "", sep="\n", flush=True)
 
 
 def load_images(config_name: str, data: Path) -> tuple[Images, Images]:

@@ -3,23 +3,28 @@
 Run as `python -m benchmarks.kernels`.
 """
 
+from functools import partial
+
 import numpy as np
-from samplesift.models.recogniser import Recogniser
-from samplesift.models.training import Recipe, TrainingSet
-from sklearn.neighbors import NearestNeighbors
 
 from benchmarks import peers
 from benchmarks.harness import THREADS, best_time, show
 from samplesift import DirectionalFeatures, GradientFeatures
+from samplesift.data.dataset import Dataset
 from samplesift.data.samples import Bitmaps, Features
 from samplesift.hcl.extractor import Extractor
 from samplesift.hcl.synth import draw_writer
 from samplesift.kernels import threads
+from samplesift.models.classifier import Classifier
+from samplesift.models.neighbours import NeighbourLearner
 from samplesift.models.search import ByteIndex
+from samplesift.models.templates import TemplateLearner
+from samplesift.recipes.inputs import joined
 from samplesift.selection.confidence import confidence
 from tests import naive
 
 CLASSES = 3755
+QUERIES = 4096
 EXTRACTOR = Extractor("directional", "line-density")
 
 
@@ -28,62 +33,49 @@ def writers(first: int, count: int) -> list[Bitmaps]:
 
 
 def extract(glyphs: list[Bitmaps]) -> Features:
-    return Features(*map(np.concatenate, zip(*threads.each(EXTRACTOR, glyphs), strict=True)))
+    return joined(threads.each(EXTRACTOR, glyphs))
 
 
 def main() -> None:
     glyphs = writers(100, 16)
-    train, test = extract(writers(0, 100)), extract(glyphs)
-    labels, count = np.arange(len(train.fine)) % CLASSES, len(test.fine)
-    model = Recogniser.fit(TrainingSet.of(train, labels), Recipe())
-    templates = model.matcher.coarse.templates
+    features, new = extract(writers(0, 100)), extract(glyphs)
+    labels, count = np.arange(len(features.fine)) % CLASSES, len(new.fine)
+    train, test = Dataset.of(features, labels), Dataset.of(new, labels[:count])
+    model = Classifier.fit(TemplateLearner(), train)
+    templates = model.model.coarse.templates
     ours, theirs = ByteIndex(templates), peers.flat_index(templates, city_block=True)
-    images = np.unpackbits(np.concatenate([each.packed for each in glyphs]), axis=-1) * np.uint8(
-        255
-    )
+    images = 255 * np.unpackbits(np.concatenate([each.packed for each in glyphs]), axis=-1)
 
     def search() -> None:
-        threads.each(lambda span: ours.nearest(test.coarse[span], 30), threads.blocks(count, 2048))
+        threads.each(lambda span: ours.nearest(new.coarse[span], 30), threads.blocks(count, 2048))
 
-    some = TrainingSet.of(train.take(slice(count)), labels[:count])
-    neighbours, queries = Recogniser.fit(some, Recipe("nearest-neighbor")), test.take(slice(8192))
-    exact = peers.flat_index(some.features.fine, city_block=False)
-    faiss = best_time(theirs.search, test.coarse.astype(np.float32), 30) / count
-    faiss_exact = best_time(exact.search, queries.fine.astype(np.float32), 2) / 8192
-    brute = NearestNeighbors(n_neighbors=2, algorithm="brute").fit(some.features.fine.astype("f4"))
-    sklearn = best_time(brute.kneighbors, queries.fine.astype(np.float32)) / 8192
+    coarse = best_time(theirs.search, new.coarse.astype(np.float32), 30) / count
     hog = best_time(peers.hog, images) / count
-    directional, gradient = DirectionalFeatures(), GradientFeatures()
+    directional, gradient = DirectionalFeatures().transform, GradientFeatures().transform
     jobs = [
-        ("coarse search, 30 of 3755", search, count, "faiss, L1", faiss),
+        ("coarse search, 30 of 3755", search, count, "faiss, L1", coarse),
         (
             "both stages and confidence",
             lambda: confidence(model.rank(test)),
             count,
             "faiss, L1",
-            faiss,
+            coarse,
         ),
-        ("directional features of HCL bitmaps", lambda: extract(glyphs), count, "HOG", hog),
-        (
-            "`DirectionalFeatures`, grey images",
-            lambda: directional.transform(images),
-            count,
-            "HOG",
-            hog,
-        ),
-        ("`GradientFeatures`, grey images", lambda: gradient.transform(images), count, "HOG", hog),
-        (
-            f"nearest neighbour of {count:,}",
-            lambda: neighbours.rank(queries),
-            8192,
-            "faiss, L2",
-            faiss_exact,
-        ),
-        ("the same", lambda: neighbours.rank(queries), 8192, "scikit-learn", sklearn),
+        ("`DirectionalFeatures`", lambda: directional(images), count, "HOG", hog),
+        ("`GradientFeatures`", lambda: gradient(images), count, "HOG", hog),
     ]
+    for name, dtype in (("bytes", np.uint8), ("floats", np.float32)):
+        prototypes, queries = features.fine[:count].astype(dtype), new.fine[:QUERIES].astype(dtype)
+        nearest = Classifier.fit(NeighbourLearner(), Dataset.of(prototypes, labels[:count]))
+        exact = peers.flat_index(prototypes, city_block=False)
+        seconds = best_time(exact.search, queries.astype(np.float32), 2, repeats=2) / QUERIES
+        work = partial(nearest.rank, Dataset.of(queries, labels[:QUERIES]))
+        jobs.append(
+            (f"nearest neighbour of {count:,}, {name}", work, QUERIES, "faiss, L2", seconds)
+        )
     rows = []
     for name, work, samples, peer, their_time in jobs:
-        our_time = best_time(work, repeats=5) / samples
+        our_time = best_time(work) / samples
         with threads.limit(1):
             alone = best_time(work, repeats=2) / samples
         times = [f"{1e6 * our_time:.2f}", peer, f"{1e6 * their_time:.1f}"]
@@ -94,10 +86,11 @@ def main() -> None:
         rows,
     )
 
-    part, truth = test.take(slice(4 * CLASSES)), labels[: 4 * CLASSES]
-    twin = np.mean(naive.two_stage(train, labels, part)[0][:, 0] == truth)
+    part = test.take(slice(4 * CLASSES))
+    twin = naive.two_stage(features, labels, new.take(part.rows))[0][:, 0]
+    accuracy = model.rank(part).accuracy(part.labels)
     print(
-        f"Accuracy {model.rank(part).accuracy(truth):.3%}; the floating-point twin's {twin:.3%}.\n"
+        f"Accuracy {accuracy:.3%}; the floating-point twin's {np.mean(twin == part.labels):.3%}.\n"
     )
 
 

@@ -9,17 +9,19 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from samplesift.models.recogniser import KINDS, Recogniser
-from samplesift.models.training import Recipe, TrainingSet
 from sklearn.svm import SVC
 
 from benchmarks import peers
 from benchmarks.harness import THREADS, Images, load_images, show, timed
+from samplesift.data.dataset import Dataset
 from samplesift.data.samples import Features, Scans
-from samplesift.experiment.stages.extract.features import count_copies
+from samplesift.experiment.stages.extract.features import count_distortions
 from samplesift.hcl.canvas import to_canvas
 from samplesift.hcl.extractor import NORMALISATIONS, Extractor
 from samplesift.kernels import threads
+from samplesift.models.classifier import Classifier
+from samplesift.recipes.inputs import joined
+from samplesift.recipes.kinds import RECOGNISERS, make_learner
 
 Predict = Callable[[np.ndarray], np.ndarray]
 
@@ -28,15 +30,11 @@ def ours(features: str, kind: str, train: Images) -> Predict:
     extractor = Extractor(features, NORMALISATIONS[features][0])
 
     def extract(pixels: np.ndarray) -> Features:
-        parts = threads.each(
-            lambda s: extractor(Scans.of(pixels[s])), threads.blocks(len(pixels), 256)
-        )
-        return Features(
-            *(None if p[0] is None else np.concatenate(p) for p in zip(*parts, strict=True))
-        )
+        spans = threads.blocks(len(pixels), 256)
+        return joined(threads.each(lambda span: extractor(Scans.of(pixels[span])), spans))
 
     def distort(span: slice) -> np.ndarray:
-        copies = count_copies(None, len(train.pixels))
+        copies = count_distortions(None, len(train.pixels))
         return extractor.distorted(Scans.of(train.pixels[span]), copies, [0, span.start])
 
     distorted = None
@@ -44,9 +42,16 @@ def ours(features: str, kind: str, train: Images) -> Predict:
         distorted = np.concatenate(threads.each(distort, threads.blocks(len(train.pixels), 256)))
     classes, codes = np.unique(train.labels, return_inverse=True)
     with threads.serial_blas():
-        training = TrainingSet.of(extract(train.pixels), codes, train.writers, distorted)
-        model = Recogniser.fit(training, Recipe(kind))
-    return lambda pixels: classes[model.rank(extract(pixels)).predicted]
+        training = Dataset.of(
+            extract(train.pixels), codes, groups=train.writers, distorted=distorted
+        )
+        model = Classifier.fit(make_learner(kind), training)
+
+    def predict(pixels: np.ndarray) -> np.ndarray:
+        samples = Dataset.of(extract(pixels), np.zeros(len(pixels), int))
+        return classes[model.rank(samples).predicted]
+
+    return predict
 
 
 def hog_svm(train: Images) -> Predict:
@@ -62,7 +67,9 @@ def hog_svm(train: Images) -> Predict:
 
 
 def main(data: Path) -> None:
-    methods = {f"{f}, {k}": partial(ours, f, k) for f in ("directional", "gradient") for k in KINDS}
+    methods = {
+        f"{f}, {k}": partial(ours, f, k) for f in ("directional", "gradient") for k in RECOGNISERS
+    }
     rows = {name: [name] for name in [*methods, "HOG, RBF SVM"]}
     for config in ("chinese-mnist.yaml", "mnist.yaml"):
         train, test = load_images(config, data)

@@ -7,6 +7,5 @@ data:
   test: {path: chinese-mnist.zip, pattern: "input_{writer}_{}_{label}.jpg", writers: 76-100}
   names: {1: 零, 2: 一, 3: 二, 4: 三, 5: 四, 6: 五, 7: 六, 8: 七, 9: 八, 10: 九,
           11: 十, 12: 百, 13: 千, 14: 万, 15: 亿}
-features: {kind: gradient}
-model: {kind: mqdf}
+recipe: best
 reject:

@@ -5,7 +5,9 @@ root: ../data
 data:
   train: {path: hcl2004, samples: 600-899, unreadable: skip}
   test: {path: hcl2004, samples: 900-999, unreadable: skip}
+  group_copies: false   # the paper's protocol did not look for copies
 select:
+  methods: [a, b, c, random]
   unit: 20
   steps: 10
   # The paper gives a's peak, and its lead of 0.54 points over all samples.

@@ -5,6 +5,7 @@ root: ../data
 data:
   train: {path: mnist/train-images-idx3-ubyte.gz, first: 12000}
   test: {path: mnist/t10k-images-idx3-ubyte.gz, first: 3000}
+  group_copies: false   # the paper's protocol did not look for copies
 features: {kind: gradient, grid: 6, normalisation: moment}
 model: {kind: nearest-neighbor}
 reject:

@@ -5,4 +5,5 @@ root: ../runs/corpus
 data:
   train: {path: synthetic, writers: 1-300}
   test: {path: synthetic, writers: 301-400}
-select: {unit: 20, steps: 10}
+  group_copies: false
+select: {methods: [a, b, c, random], unit: 20, steps: 10}

@@ -10,6 +10,9 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from samplesift.experiment.config.schema import Config
+from samplesift.models.estimator import EstimatorLearner
+from samplesift.models.learner import Learner
+from samplesift.recipes.kinds import KINDS, learner_class
 
 PAGE = Path(__file__).parents[1] / "docs" / "config.md"
 INTRODUCTION = """\
@@ -17,8 +20,9 @@ INTRODUCTION = """\
 
 # Config reference
 
-A config is a YAML file. It needs `data` (samples to recognise) or `datasets` (imbalanced tables);
-every other key has a default.
+A config is a YAML file. It needs `data` (scans, vectors or a table) or `datasets` (tables to compare
+methods on); every other key has a default. A command that is given a data path makes its own config,
+in which the source's keys need no prefix: `--set label=outcome`.
 
 - The schema gives values their types: `positive: no` is the label "no", and `1e-3` is a number.
   Unknown and repeated keys are refused. A list of one item needs no brackets.
@@ -26,7 +30,27 @@ every other key has a default.
 - `--set KEY=VALUE` beats the file: `--set select.unit=50` or `--set datasets.0.label=outcome`.
   The value is YAML. Paths on the command line start from the working folder.
 """
-TOP = ["out", "root", "seed", "sweep", "data", "features", "model", "select", "reject", "audit"]
+MODELS = """\
+## `model`
+
+`model: mqdf` names a kind, and `model: {kind: mqdf, axes: 32}` gives it settings. Each kind takes
+only its own, so to sweep kinds with their settings, sweep `model` itself. Every kind works in every
+command, on every kind of data that it can read.
+"""
+TOP = [
+    "out",
+    "root",
+    "seed",
+    "sweep",
+    "data",
+    "recipe",
+    "features",
+    "model",
+    "select",
+    "reject",
+    "audit",
+    "query",
+]
 
 
 def parts(annotation: Any) -> Iterator[Any]:
@@ -38,7 +62,8 @@ def parts(annotation: Any) -> Iterator[Any]:
 
 def section_of(field: FieldInfo) -> type[BaseModel] | None:
     classes = (part for part in parts(field.annotation) if isinstance(part, type))
-    return next((kind for kind in classes if issubclass(kind, BaseModel)), None)
+    sections = (kind for kind in classes if issubclass(kind, BaseModel))
+    return next((kind for kind in sections if not issubclass(kind, Learner)), None)
 
 
 def row(key: str, field: FieldInfo) -> str:
@@ -67,8 +92,18 @@ def sections(title: str, model: type[BaseModel], prefix: str) -> Iterator[str]:
         yield from sections(" and ".join(f"`{name}`" for name in names), section, f"{names[0]}.")
 
 
+def model_kinds() -> Iterator[str]:
+    yield MODELS
+    learners = {f"`{kind}`": learner_class(kind) for kind in KINDS} | {"Your own": EstimatorLearner}
+    for title, learner in learners.items():
+        summary = re.sub(r"\s+", " ", learner.__doc__.partition("\n\n")[0]).strip()
+        rows = [row(key, field) for key, field in learner.model_fields.items() if key != "kind"]
+        table = "\n".join(["\n\n| key | default | meaning |\n| --- | --- | --- |", *rows])
+        yield f"### {title}\n\n{summary}{table if rows else ''}\n"
+
+
 def reference() -> str:
-    return "\n".join([INTRODUCTION, *sections("Top level", Config, "")])
+    return "\n".join([INTRODUCTION, *sections("Top level", Config, ""), *model_kinds()])
 
 
 if __name__ == "__main__":
