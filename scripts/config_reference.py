@@ -20,9 +20,9 @@ INTRODUCTION = """\
 
 # Config reference
 
-A config is a YAML file. It needs `data` (scans, vectors or a table) or `datasets` (tables to compare
-methods on); every other key has a default. A command that is given a data path makes its own config,
-in which the source's keys need no prefix: `--set label=outcome`.
+A config is a YAML file. It needs `data` (scans, vectors or a table) or `datasets` (tables to
+compare methods on); every other key has a default. A command that is given a data path makes its
+own config, in which the source's keys need no prefix: `--set label=outcome`.
 
 - The schema gives values their types: `positive: no` is the label "no", and `1e-3` is a number.
   Unknown and repeated keys are refused. A list of one item needs no brackets.

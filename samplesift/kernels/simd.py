@@ -2,8 +2,8 @@
 
 A vector is a fixed number of lanes of one number type. `+ - * / & | ^ << >>` work lane by lane,
 between two vectors or a vector and a number on its right. LLVM maps any width onto the registers
-that the processor has, so a kernel is written once. Only `byte_distance` names a processor's own
-instruction, and it has a portable form too.
+that the processor has, so a kernel is written once. Only `byte_distance` and `add_products` name
+a processor's own instructions, and both have a portable form too.
 
 Nothing here checks bounds: callers pad their arrays to whole vectors.
 """
@@ -37,6 +37,11 @@ _PSADBW = [
     ("+avx512bw", "llvm.x86.avx512.psad.bw.512", 64),
     ("+avx2", "llvm.x86.avx2.psad.bw", 32),
     ("+sse2", "llvm.x86.sse2.psad.bw", 16),
+]
+_PMADDWD = [
+    ("+avx512bw", "llvm.x86.avx512.pmaddw.d.512", 32),
+    ("+avx2", "llvm.x86.avx2.pmadd.wd", 16),
+    ("+sse2", "llvm.x86.sse2.pmadd.wd", 8),
 ]
 _INT = ir.IntType(32)
 _primitive = intrinsic(prefer_literal=True)
@@ -127,15 +132,17 @@ def view(typing: Any, vector: Any, dtype: Any) -> Any:
 
 @_primitive
 def convert(typing: Any, vector: Any, dtype: Any) -> Any:
-    """Unsigned integers or floats as another such type. Floats are cut towards zero."""
+    """Lanes as another type. Only unsigned integers widen, and floats are cut towards zero."""
     result = Vector(dtype.instance_type, vector.lanes)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if vector == result:
+            return args[0]
         if vector.is_float == result.is_float:
             widens = result.dtype.bitwidth > vector.dtype.bitwidth
             return (builder.zext if widens else builder.trunc)(args[0], result.llvm)
         if result.is_float:
-            return builder.uitofp(args[0], result.llvm)
+            return (builder.sitofp if vector.dtype.signed else builder.uitofp)(args[0], result.llvm)
         return builder.trunc(
             builder.fptosi(args[0], ir.VectorType(_INT, vector.lanes)), result.llvm
         )
@@ -272,7 +279,9 @@ def byte_distance(typing: Any, first: Any, second: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         for feature, instruction, width in _PSADBW:
             if feature in _FEATURES:
-                return _in_pieces(builder, instruction, width, args)
+                return _in_pieces(
+                    builder, instruction, width, Vector(types.uint64, width // 8), args
+                )
         larger, smaller = (
             _call(builder, f"llvm.{pick}.{first.suffix}", first.llvm, *args)
             for pick in ("umax", "umin")
@@ -288,13 +297,38 @@ def byte_distance(typing: Any, first: Any, second: Any) -> Any:
     return result(first, second), emit
 
 
-def _in_pieces(builder: Any, instruction: str, width: int, args: Any) -> Any:
-    """Apply an instruction to each `width` bytes, and join the words that it gives."""
+@_primitive
+def add_products(typing: Any, vector: Any, factor: Any, sums: Any) -> Any:
+    """`fma` for floats. A 32-bit integer is taken for two of 16 bits, and both products are added:
+    twice the work in the same time."""
+    if vector.is_float:
+        return vector(vector, factor, sums), _lanewise("llvm.fmuladd", None)
+    halves = Vector(types.int16, 2 * vector.lanes)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        words = args[0], _broadcast(context, builder, args[1], factor, vector)
+        pairs = [builder.bitcast(each, halves.llvm) for each in words]
+        for feature, instruction, width in _PMADDWD:
+            if feature in _FEATURES:
+                piece = Vector(types.int32, width // 2)
+                return builder.add(args[2], _in_pieces(builder, instruction, width, piece, pairs))
+        wide = Vector(types.int32, halves.lanes).llvm
+        products = builder.mul(*(builder.sext(each, wide) for each in pairs))
+        even, odd = (
+            _shuffle(builder, products, products, range(s, halves.lanes, 2)) for s in (0, 1)
+        )
+        return builder.add(args[2], builder.add(even, odd))
+
+    return vector(vector, factor, sums), emit
+
+
+def _in_pieces(builder: Any, instruction: str, width: int, result: Vector, args: Any) -> Any:
+    """Apply an instruction to each `width` lanes, and join the vectors that it gives."""
     pieces = [
         _call(
             builder,
             instruction,
-            Vector(types.uint64, width // 8).llvm,
+            result.llvm,
             *(_shuffle(builder, arg, arg, range(start, start + width)) for arg in args),
         )
         for start in range(0, args[0].type.count, width)

@@ -19,6 +19,9 @@ from samplesift.models.ranking import Ranking, empty_ranking
 _STRIPE = 1024  # prototypes met at once
 _BATCH = 240  # samples that stay in the second-level cache meanwhile
 
+_Stripe = tuple[slice, np.ndarray, np.ndarray]
+"""Some prototypes: where they stand, -2 times their panels, and their squared lengths."""
+
 
 @dataclass(frozen=True)
 class Neighbours(Arrays):
@@ -34,14 +37,16 @@ class Neighbours(Arrays):
 
     def rank(self, features: Features, top: int, own: np.ndarray | None = None) -> Ranking:
         """`own` gives the samples' rows in the training set, so that none is its own neighbour."""
-        samples = np.subtract(features.fine, self._centre, dtype=np.float32)
+        are_bytes = features.fine.dtype == self.prototypes.dtype == np.uint8
+        dtype = np.int16 if are_bytes else np.float32
+        samples = np.subtract(features.fine, self._centre.astype(dtype), dtype=dtype)
         itself = np.full(len(samples), -1)
         if own is not None:
             places = np.searchsorted(self.rows, own).clip(max=len(self.rows) - 1)
             itself = np.where(self.rows[places] == own, places, -1)
         ranking = empty_ranking(len(samples), min(top, self.labels.max() + 1))
         products = aligned_zeros((_BATCH, _STRIPE), np.float32)
-        for span, panels, lengths in self._stripes:
+        for span, panels, lengths in self._byte_stripes if are_bytes else self._float_stripes:
             for batch in threads.blocks(len(samples), _BATCH):
                 offer_neighbours(
                     product(samples[batch], panels, products[: batch.stop - batch.start]),
@@ -50,7 +55,9 @@ class Neighbours(Arrays):
                     itself[batch] - span.start,
                     Ranking(ranking.classes[batch], ranking.distances[batch]),
                 )
-        squares = ranking.distances + np.square(samples).sum(axis=1, keepdims=True)
+        squares = ranking.distances + np.square(samples, dtype=np.float32).sum(
+            axis=1, keepdims=True
+        )
         # A sample that was alone in its class leaves a place empty; the one before stands in.
         empty = ranking.classes < 0
         classes = np.where(empty, np.roll(ranking.classes, 1, axis=1), ranking.classes)
@@ -64,13 +71,20 @@ class Neighbours(Arrays):
         return (mean.round() if self.prototypes.dtype == np.uint8 else mean).astype(np.float32)
 
     @cached_property
-    def _stripes(self) -> list[tuple[slice, np.ndarray, np.ndarray]]:
+    def _byte_stripes(self) -> list[_Stripe]:
+        return self._stripes(np.int16)
+
+    @cached_property
+    def _float_stripes(self) -> list[_Stripe]:
+        return self._stripes(np.float32)
+
+    def _stripes(self, dtype: type) -> list[_Stripe]:
         stripes = []
         for span in threads.blocks(len(self.prototypes), _STRIPE):
             centred = self.prototypes[span] - self._centre
             lengths = padded(np.square(centred).sum(axis=1), PANEL)
             lengths[len(centred) :] = np.inf
-            stripes.append((span, to_panels(-2 * centred.T), lengths))
+            stripes.append((span, to_panels((-2 * centred.T).astype(dtype)), lengths))
         return stripes
 
 

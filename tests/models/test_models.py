@@ -59,6 +59,13 @@ def test_products_match_numpy(rows, inner, columns, seed):
     assert np.allclose(product(left, to_panels(right))[:, :columns], left @ right, atol=1e-4)
 
 
+@given(st.integers(1, 20), st.integers(1, 70), st.integers(1, 70), seeds)
+def test_products_of_small_integers_are_exact(rows, inner, columns, seed):
+    rng = np.random.default_rng(seed)
+    left, right = rng.integers(-255, 256, (rows, inner)), rng.integers(-510, 511, (inner, columns))
+    assert np.array_equal(product(left, to_panels(right.astype("i2")))[:, :columns], left @ right)
+
+
 def test_class_moments_match_their_twin():
     vectors, labels = blobs(classes=70, each=90)
     found = class_moments(Dataset.of(vectors, labels), vectors)
