@@ -11,6 +11,8 @@ from samplesift.errors import reading
 from samplesift.experiment.engine.finished import Finished, flatten, read_run
 from samplesift.experiment.engine.run_folder import write_own
 from samplesift.experiment.engine.stages import stage
+from samplesift.experiment.report.output import Summary
+from samplesift.experiment.report.verdict import verdict_of
 
 _MOST_VARIANT_STAGES = 30
 
@@ -25,7 +27,10 @@ def write_report(run: Path) -> Path:
         autoescape=True, undefined=StrictUndefined, trim_blocks=True
     ).from_string((files(__package__) / "page.html.jinja").read_text(encoding="utf-8"))
     versions = next(iter(stages.values())).manifest.versions
-    page = template.render(sections=sections, versions=versions, font=font_for(repr(sections)))
+    current = (s for s in sections if "summary" in s and "/" not in s["name"])
+    verdict = verdict_of((section["stage"], section["summary"]) for section in current)
+    font = font_for(repr([verdict, [section["blocks"] for section in sections]]))
+    page = template.render(verdict=verdict, sections=sections, versions=versions, font=font)
     return write_own(run / "report.html", page.encode())
 
 
@@ -34,7 +39,6 @@ def _section(name: str, finished: Finished) -> dict[str, Any]:
     section = {
         "name": name,
         "problems": [],
-        "notices": [],
         "blocks": [],
         "pictures": [],
         "settings": {},
@@ -47,19 +51,25 @@ def _section(name: str, finished: Finished) -> dict[str, Any]:
         summary = finished.summary
         settings = {} if manifest.stage == "sweep" else flatten(manifest.settings)
         return section | {
+            "stage": manifest.stage,
+            "summary": summary,
             "problems": summary.get("failures", []),
-            "notices": summary.get("notices", []),
             "blocks": stage(manifest.stage).describe(summary),
             "pictures": [
                 (file, b64encode((folder / file).read_bytes()).decode())
                 for file in manifest.files
                 if file.endswith(".png")
             ],
-            "settings": {
-                k: v for k, v in settings.items() if v is not None and "published" not in k
-            },
+            "settings": {k: v for k, v in settings.items() if _applies(k, v, summary)},
             "files": list(manifest.files),
         }
+
+
+def _applies(key: str, value: Any, summary: Summary) -> bool:
+    """Whether a setting is worth showing: one about images is not, for other data."""
+    about_images = key.startswith("features.") or key.endswith((".ink", ".unreadable"))
+    is_idle = about_images and summary.get("features", {}).get("kind") == "ready"
+    return value not in (None, "") and "published" not in key and not is_idle
 
 
 def font_for(text: str) -> str | None:

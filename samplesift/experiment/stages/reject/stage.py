@@ -45,6 +45,20 @@ def describe(summary: Summary) -> list[str | Table]:
     ]
 
 
+def answers(summary: Summary) -> dict[str, str]:
+    found = summary["threshold"]
+    target = percent(found["target_error"])
+    if found["confidence"] is None:
+        return {"model": f"No threshold can be shown to keep its error under {target}."}
+    said = (
+        f"By leaving {percent(found['held_out']['reject_rate'])} of the samples to a person, "
+        f"reject/model.npz keeps its error on the rest under {target}."
+    )
+    if (test := found["test"]) and not test["target_held"]:
+        said += f" On the test set it MISSED that target, with {percent(test['error'])}."
+    return {"model": said}
+
+
 def _describe_threshold(found: Summary) -> list[str]:
     target, held = percent(found["target_error"]), found["held_out"]
     basis = f"{held['samples']:,} held-out training samples"

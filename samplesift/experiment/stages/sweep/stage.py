@@ -32,6 +32,10 @@ def describe(summary: Summary) -> list[str | Table]:
     return [Table(f"{len(rows)} variants", columns, worded)]
 
 
+def answers(summary: Summary) -> dict[str, str]:
+    return {"model": f"sweep/table.csv compares {len(summary['variants']):,} variants."}
+
+
 def _worded(cell: Any) -> str:
     return "-" if cell is None else f"{cell:.4f}" if isinstance(cell, float) else str(cell)
 

@@ -55,6 +55,28 @@ def describe(summary: Summary) -> list[str | Table]:
     return lines
 
 
+def answers(summary: Summary) -> dict[str, str]:
+    split = summary.get("measured_on", "training" if summary["test_accuracy"] is None else "test")
+    if split == "training":
+        return {"model": "That is not known: there is no test set, and nothing was held out."}
+    accuracy = percent(summary.get("accuracy", summary["test_accuracy"]))
+    said = f"The model ({summary['model']}) is right on {accuracy} of the {split} samples"
+    if interval := summary.get("accuracy_interval"):
+        said += f" (95 % interval: {percent(interval[0])} to {percent(interval[1])})"
+    if summary.get("imbalanced"):
+        name, recall = next(iter(summary["recalls"].items()))
+        said += (
+            f". The classes are unequal; on average it recognises {percent(summary['balanced_accuracy'])} "
+            f"of each (balanced accuracy), and of the worst, '{name}', {percent(recall)}"
+        )
+    if summary.get("notices"):  # its one notice is that the model could not be stored
+        return {"model": f"{said}."}
+    return {
+        "model": f"{said}.",
+        "next": "`samplesift predict` applies train/model.npz to new samples.",
+    }
+
+
 def _recalls(summary: Summary) -> Table:
     rows = [
         [name, f"{summary['class_sizes'][name]:,}", percent(recall)]
