@@ -3,7 +3,7 @@
 import click
 
 from samplesift import __version__
-from samplesift.cli import demo, fetch, init, predict, report, stages, synth, theory, verify
+from samplesift.cli import demo, export, fetch, init, predict, report, stages, synth, theory, verify
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -13,15 +13,17 @@ def main() -> None:
 
     \b
     Examples:
-      samplesift demo              the whole pipeline on bundled data
-      samplesift sbal table.csv    compare methods on an imbalanced table
-      samplesift init scans        write a starter config, then: samplesift run scans.yaml
+      samplesift demo               every stage, on bundled data
+      samplesift run scans/         every stage, on your own scans, embeddings or table
+      samplesift audit table.csv    what is wrong in it?
+      samplesift select X.npz       how much of it is needed?
+      samplesift query table.csv    what should be labelled next?
 
     Exit codes: 0 done, 1 `verify` found a difference, 2 bad input or usage.
     """
 
 
-for _module in (demo, fetch, init, predict, report, synth, theory, verify):
+for _module in (demo, export, fetch, init, predict, report, synth, theory, verify):
     main.add_command(_module.command)
 for _command in stages.COMMANDS:
     main.add_command(_command)

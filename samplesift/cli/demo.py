@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from samplesift.cli.console import console, jobs_option, quiet_option
-from samplesift.cli.stages import show
+from samplesift.cli.results import show
 
 
 @click.command("demo")

@@ -1,16 +1,11 @@
 """The commands that run a config or a data path: one for each stage, and `run` for them all."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from samplesift.cli.console import console, fail, jobs_option, json_option, quiet_option
-
-if TYPE_CHECKING:
-    from samplesift.experiment.engine.runner import Run
+from samplesift.cli.console import console, jobs_option, json_option, quiet_option
+from samplesift.cli.results import show
 
 _HELP = {
     "extract": ("Read the samples, and turn images into features.", "extract scans/"),
@@ -64,34 +59,6 @@ def _stage_command(name: str) -> click.Command:
             show(run, as_json, quiet)
 
     return command
-
-
-def show(run: Run, as_json: bool = False, quiet: bool = False) -> None:
-    """Print a run's results, and then end with an error if part of the work failed."""
-    from samplesift.experiment.engine.stages import stage
-    from samplesift.experiment.report.output import printable, to_json
-
-    if as_json or quiet:  # nobody may be reading stdout
-        for done in run.outcomes:
-            for notice in done.summary.get("notices", []):
-                click.echo(printable(notice), err=True)
-    if as_json:
-        click.echo(to_json({done.stage: done.summary for done in run.outcomes}), nl=False)
-    else:
-        for done in run.outcomes:
-            click.secho(f"{done.stage}: {_short(done.folder)}", bold=True)
-            for block in stage(done.stage).describe(done.summary):
-                click.echo(f"{printable(block) if isinstance(block, str) else block.as_text()}\n")
-            for notice in done.summary.get("notices", []):
-                click.echo(f"Note: {printable(notice)}\n")
-        for role, path in run.files.items():
-            click.echo(f"{role}: {_short(path)}")
-    if failures := [line for done in run.outcomes for line in done.summary.get("failures", [])]:
-        fail(*failures)
-
-
-def _short(path: Path) -> Path:
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 COMMANDS = [_stage_command(name) for name in _HELP]

@@ -91,6 +91,13 @@ def test_a_damaged_feature_file_is_made_again_before_use(project):
     assert project.results() == before
 
 
+def test_a_list_that_was_edited_in_place_outlives_a_rerun(project):
+    project.use_blobs().run("train")
+    Path("out/train/errors.csv").write_text("my notes")
+    assert "you had edited this" in project.run("train").stderr
+    assert [path.read_text() for path in Path("out/edited").iterdir()] == ["my notes"]
+
+
 def test_force_keeps_a_file_that_the_tool_did_not_write(project):
     project.use_blobs().run("extract")
     Path("out/extract/train/notes.txt").write_text("mine")

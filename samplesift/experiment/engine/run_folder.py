@@ -129,6 +129,7 @@ class Slot:
                     f"{self.folder / clash[0]}: samplesift did not write this, but now has a "
                     "result of that name. Move it."
                 )
+            self._keep_edited_lists(earlier)
         if self.folder.exists():
             self._workshop.mkdir(parents=True, exist_ok=True)
             self.folder.rename(self._retired)
@@ -140,6 +141,18 @@ class Slot:
         """Remove the stage's own files, and the folder if that empties it."""
         if self.manifest():
             _remove_own(self.folder)
+
+    def _keep_edited_lists(self, manifest: Manifest) -> None:
+        """People type their decisions into our CSV files, and must not lose them to a rerun."""
+        for name in manifest.files:
+            path = self.folder / name
+            if path.suffix == ".csv" and path.is_file():
+                if (digest := file_digest(path)) == manifest.files[name]:
+                    continue
+                copy = self.out / "edited" / f"{path.stem}-{digest[:8]}.csv"
+                copy.parent.mkdir(exist_ok=True)
+                shutil.copyfile(path, copy)
+                log.warning(f"{path}: you had edited this, so it is kept as {copy}.")
 
     def _settle(self) -> None:
         if not self._retired.exists():

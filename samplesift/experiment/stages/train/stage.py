@@ -66,8 +66,9 @@ def answers(summary: Summary) -> dict[str, str]:
     if summary.get("imbalanced"):
         name, recall = next(iter(summary["recalls"].items()))
         said += (
-            f". The classes are unequal; on average it recognises {percent(summary['balanced_accuracy'])} "
-            f"of each (balanced accuracy), and of the worst, '{name}', {percent(recall)}"
+            ". The classes are unequal; on average it recognises "
+            f"{percent(summary['balanced_accuracy'])} of each (balanced accuracy), and of the "
+            f"worst, '{name}', {percent(recall)}"
         )
     if summary.get("notices"):  # its one notice is that the model could not be stored
         return {"model": f"{said}."}
