@@ -1,21 +1,22 @@
 """From any scan to a canvas: 64 x 64 grey levels, paper 0 and ink 255, cropped to the ink.
 
-Everything that makes two scans of one glyph differ (polarity, contrast, margins, size and specks
-of dust) is settled here, once, for every kind of feature.
+Everything that makes two scans of one glyph differ (polarity, contrast, margins, size, dust, light
+and ruling) is settled here, once, for every kind of feature. Each scan is drawn as it is; the few
+that then show a blemish are cleaned, which costs far more, and drawn again.
 """
 
 import numpy as np
 
 from samplesift.data.samples import SIDE, Bitmaps, Scans
+from samplesift.hcl.blemishes import blemished
+from samplesift.hcl.levels import EDGE, survey
 from samplesift.kernels.jit import kernel
 from samplesift.kernels.simd import (
     absolute,
     below,
-    byte_distance,
     convert,
     fma,
     greatest,
-    least,
     load,
     maximum,
     minimum,
@@ -25,135 +26,75 @@ from samplesift.kernels.simd import (
     total,
 )
 
-_INK_CODES = {"auto": 0, "dark": 1, "light": 2}
-_THRESHOLDS = 8  # tried by Otsu's criterion, evenly spaced between the darkest and lightest pixel
-# Shares of the contrast. Clean paper gets the first; grainy paper gets more, up to the second.
-_PAPER = 0.06, 0.2  # anything fainter is paper
-_EDGE = 0.2, 0.5  # anything stronger counts when cropping
+Box = tuple[int, int, int, int]
+"""Top, bottom, left and right; the second and the fourth lie just outside."""
+
+_PAPER = 0.06, 0.2  # of the contrast: anything fainter is paper; the second where it is grainy
 _DUST = 0.005  # of the ink: a detached outer blot smaller than this is cropped away
 _GRAINS = 2  # further pixels of dust on grainy paper
-_BLANK = 0.0, 0.0, 0.0, 0.0, 0.0
+_DOT = 0.1, 0.5  # of the contrast: the faintest dot, and the level from which one needs no help
+_SLIVER = 0.16, 0.04  # of the side: the deepest sliver, and the least gap behind it
 _CENTRES = np.arange(SIDE, dtype=np.float32) + 0.5
 
 
 def to_canvas(glyphs: Scans | Bitmaps, margin: int = 0) -> np.ndarray:
-    """An (n, 64, 64) array of bytes, `margin` pixels clear of ink. A blank image stays empty."""
+    """Draw each glyph, cleaned, cropped and scaled, as light ink on black.
+
+    Parameters
+    ----------
+    glyphs : Scans or Bitmaps
+        Bitmaps hold nothing but writing, and are not cleaned.
+    margin : int
+        Pixels to leave clear of ink on every side.
+
+    Returns
+    -------
+    ndarray
+        (n, 64, 64) bytes. The canvas of a scan without writing is all zeros.
+    """
     if isinstance(glyphs, Bitmaps):  # framed, so that even a full box has some paper
         framed = np.pad(glyphs.packed, [(0, 0), (1, 0), (0, 0)])
-        glyphs = Scans.of(np.unpackbits(framed, axis=-1) * np.uint8(255), "light")
-    canvases = np.zeros((len(glyphs.starts), SIDE, SIDE), np.uint8)
-    pixels, starts, shapes, ink = glyphs
-    _draw_all(pixels, starts, shapes, _INK_CODES[ink], SIDE - 2 * margin, canvases)
+        scans = Scans.of(np.unpackbits(framed, axis=-1) * np.uint8(255), "light")
+        return _drawn(scans, margin, tidy=False)[0]
+    canvases, surveys = _drawn(glyphs, margin, tidy=True)
+    for row in np.flatnonzero(blemished(glyphs.pixels, surveys)):
+        from samplesift.hcl.cleaning.scan import clean  # clean scans need not wait for OpenCV
+
+        start, (height, width) = glyphs.starts[row], glyphs.shapes[row]
+        page = clean(glyphs.pixels[start : start + height * width].reshape(-1, width), glyphs.ink)
+        if page is not None:
+            canvases[row] = _drawn(Scans.of([page], "light"), margin, tidy=True)[0][0]
     return canvases
+
+
+def _drawn(scans: Scans, margin: int, tidy: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The canvases and the surveys. To `tidy` is to keep faint dots and to drop slivers."""
+    surveys = survey(scans)
+    canvases = np.zeros((len(surveys), SIDE, SIDE), np.uint8)
+    _draw_all(scans.pixels, surveys, SIDE - 2 * margin, tidy, canvases)
+    return canvases, surveys
 
 
 @kernel
 def _draw_all(
-    pixels: np.ndarray,
-    starts: np.ndarray,
-    shapes: np.ndarray,
-    ink: int,
-    size: int,
-    canvases: np.ndarray,
+    pixels: np.ndarray, surveys: np.ndarray, size: int, tidy: bool, canvases: np.ndarray
 ) -> None:
-    for i in range(len(starts)):
-        height, width = shapes[i, 0], shapes[i, 1]
-        scan = pixels[starts[i] : starts[i] + height * width]
-        low, dark, light, high, dark_share = _levels(scan)
-        if dark == light:
+    for i, found in enumerate(surveys):
+        if not found.contrast:
             continue
-        dark_ink = ink == 1 or (
-            ink == 0 and _ink_is_dark(scan, width, (dark + light) / 2, dark_share)
-        )
-        paper, contrast = (255 - light if dark_ink else dark), light - dark
-        page = _light_on_dark(scan, width, 255 if dark_ink else 0)
-        # Paper strays as far towards the ink as it does away from it, where it is not clipped.
-        grain = (high - light if dark_ink else dark - low) / contrast
-        grain *= 1.5 if (high == 255 if dark_ink else low == 0) else 1
-        edge = paper + contrast * min(max(1.25 * grain, _EDGE[0]), _EDGE[1])
-        box = _ink_box(page, int(edge), _GRAINS if grain > _EDGE[1] / 2 else 0)
-        floor = paper + contrast * min(max(grain / 2, _PAPER[0]), _PAPER[1])
-        _draw(page, box, np.float32(floor), size, canvases[i])
-
-
-@kernel
-def _levels(scan: np.ndarray) -> tuple[float, float, float, float, float]:
-    """The lowest, mean dark, mean light and highest level, and the share of dark pixels."""
-    whole = len(scan) - len(scan) % 64
-    lows, highs, sums = splat(scan[0], 64), splat(scan[0], 64), splat(np.uint64(0), 8)
-    for at in range(0, whole, 64):
-        values = load(scan, at, 64)
-        lows, highs = minimum(lows, values), maximum(highs, values)
-        sums += byte_distance(values, splat(np.uint8(0), 64))
-    low, high, everything = np.int64(least(lows)), np.int64(greatest(highs)), np.int64(total(sums))
-    for at in range(whole, len(scan)):
-        low, high, everything = min(low, scan[at]), max(high, scan[at]), everything + scan[at]
-    if high - low < 8:
-        return _BLANK
-
-    dark, light, share = _otsu(scan, everything, low, high)
-    contrast, middle = light - dark, (dark + light) / 2
-    # Grain splits into two close levels with many pixels between them. Any ink lies far beyond.
-    if contrast < 40:
-        undecided = _below(scan, int(middle + contrast / 4) + 1)[0]
-        undecided -= _below(scan, int(middle - contrast / 4) + 1)[0]
-        grainy, far = undecided > 0.1 * len(scan), max(middle - low, high - middle)
-        if grainy and far > max(3.3 * contrast, 12):
-            first, last = (
-                (low, middle - 2.5 * contrast)
-                if middle - low == far
-                else (middle + 2.5 * contrast, high)
-            )
-            dark, light, share = _otsu(scan, everything, int(first), int(last))
-        elif contrast < 24 and min(dark - low, high - light) > 0.6 * contrast:
-            return _BLANK
-    return float(low), dark, light, float(high), share
-
-
-@kernel
-def _otsu(scan: np.ndarray, everything: int, low: int, high: int) -> tuple[float, float, float]:
-    """The best split above `low` and up to `high`: the two mean levels, and the darker's share."""
-    best, levels = -1.0, (0.0, 0.0, 0.0)
-    for step in range(1, _THRESHOLDS + 1):
-        count, darkness = _below(scan, low + 1 + max(high - low - 1, 0) * step // (_THRESHOLDS + 1))
-        dark, light = darkness / count, (everything - darkness) / (len(scan) - count)
-        separation = count * (len(scan) - count) * (light - dark) ** 2
-        if separation > best:
-            best, levels = separation, (dark, light, count / len(scan))
-    return levels
-
-
-@kernel
-def _below(scan: np.ndarray, limit: int) -> tuple[int, int]:
-    """The number and the sum of the levels below `limit`."""
-    whole, limit = len(scan) - len(scan) % 64, min(max(limit, 0), 255)
-    count, shortfalls = 0, splat(np.uint64(0), 8)
-    for at in range(0, whole, 64):
-        values = load(scan, at, 64)
-        count += popcount(below(values, limit))
-        shortfalls += byte_distance(minimum(values, limit), splat(np.uint8(limit), 64))
-    shortfall = np.int64(total(shortfalls))
-    for at in range(whole, len(scan)):
-        count += scan[at] < limit
-        shortfall += max(limit - scan[at], 0)
-    return count, int(count * limit - shortfall)
-
-
-@kernel
-def _ink_is_dark(scan: np.ndarray, width: int, middle: float, dark_share: float) -> bool:
-    """Ink is the rarer level. Where that says little, paper is what the rim and corners show."""
-    height = len(scan) // width
-    last_row = len(scan) - width
-    if abs(dark_share - 0.5) > 0.15 and max(height, width) < 3 * min(height, width):
-        return dark_share < 0.5
-    rim = corners = 0
-    for x in range(width):
-        rim += int(scan[x] < middle) + int(scan[last_row + x] < middle)
-    for at in range(0, len(scan), width):
-        rim += int(scan[at] < middle) + int(scan[at + width - 1] < middle)
-    for at in (0, width - 1, last_row, len(scan) - 1):
-        corners += scan[at] < middle
-    return dark_share + rim / (2 * (width + height)) + corners / 4 < 1.5
+        scan = pixels[found.start : found.start + found.height * found.width]
+        page = _light_on_dark(scan, found.width, found.flip)
+        counts, peaks = _profiles(page, found.edge)
+        rows, columns = counts[0, : found.height], counts[1, : found.width]
+        grains = _GRAINS if found.grain > EDGE[1] / 2 else 0
+        box = _span(rows, grains) + _span(columns, grains)
+        found.top, found.bottom, found.left, found.right = box
+        found.ink, found.barred = rows.sum(), _is_barred(rows, columns)
+        if tidy:
+            box = _with_dots(page, peaks, _without_slivers(rows, columns, box), found)
+        if box[0] < box[1] and box[2] < box[3]:
+            floor = found.paper + found.contrast * min(max(found.grain / 2, _PAPER[0]), _PAPER[1])
+            _draw(page, box, np.float32(floor), size, canvases[i])
 
 
 @kernel
@@ -170,26 +111,28 @@ def _light_on_dark(scan: np.ndarray, width: int, flip: int) -> np.ndarray:
 
 
 @kernel
-def _ink_box(page: np.ndarray, level: int, grains: int) -> tuple[int, int, int, int]:
-    """Top, bottom, left and right of the pixels above `level`, of which a few may be `grains`."""
-    in_rows = np.zeros(page.shape[0], np.uint16)
-    in_columns = np.zeros(page.shape[1], np.uint16)
+def _profiles(page: np.ndarray, level: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, and then each column: how many pixels are above `level`, and the highest."""
+    counts = np.zeros((2, max(page.shape)), np.uint16)
+    peaks = np.zeros((2, max(page.shape)), np.uint8)
     for x in range(0, page.shape[1] - 64, 64):
-        counts = splat(np.uint16(0), 64)
+        column_counts, column_peaks = splat(np.uint16(0), 64), splat(np.uint8(0), 64)
         for y in range(len(page)):
-            inked = minimum(maximum(load(page, (y, x), 64), level) - level, 1)
-            counts += convert(inked, np.uint16)
-            in_rows[y] += 64 - popcount(below(inked, 1))
-        store(in_columns, x, counts)
-    top, bottom = _span(in_rows, grains)
-    left, right = _span(in_columns, grains)
-    return top, bottom, left, right
+            levels = load(page, (y, x), 64)
+            inked = minimum(maximum(levels, level) - level, 1)
+            column_counts += convert(inked, np.uint16)
+            column_peaks = maximum(column_peaks, levels)
+            counts[0, y] += 64 - popcount(below(inked, 1))
+            peaks[0, y] = max(peaks[0, y], greatest(levels))
+        store(counts, (1, x), column_counts)
+        store(peaks, (1, x), column_peaks)
+    return counts, peaks
 
 
 @kernel
 def _span(counts: np.ndarray, grains: int) -> tuple[int, int]:
     """Where the ink starts and ends, not counting specks that stand apart from it."""
-    ink = 0.0
+    ink = 0
     for count in counts:
         ink += count
     dust = min(ink * _DUST + grains, ink / 10)
@@ -208,16 +151,111 @@ def _span(counts: np.ndarray, grains: int) -> tuple[int, int]:
     return start, end
 
 
+@kernel(forceinline=True)
+def _is_barred(rows: np.ndarray, columns: np.ndarray) -> bool:
+    fullest_row = fullest_column = drop = 0
+    for y in range(len(rows)):
+        fullest_row = max(fullest_row, rows[y])
+    for x in range(len(columns)):
+        fullest_column = max(fullest_column, columns[x])
+    for y in range(len(rows) * 3 // 5, len(rows) - 1):
+        drop = max(drop, np.int64(rows[y]) - np.int64(rows[y + 1]))
+    if fullest_row == len(columns) or fullest_column == len(rows):
+        return True
+    return max(drop, rows[-1]) > 0.6 * len(columns)
+
+
 @kernel
-def _draw(
-    page: np.ndarray, box: tuple[int, int, int, int], paper: float, size: int, canvas: np.ndarray
-) -> None:
+def _without_slivers(rows: np.ndarray, columns: np.ndarray, box: Box) -> Box:
+    """Crop away what the scan's border has cut from a neighbour."""
+    height, width = len(rows), len(columns)
+    if box[0] and box[2] and box[1] < height and box[3] < width:
+        return box
+    top, left = _past_sliver(rows, 0, 1), _past_sliver(columns, 0, 1)
+    bottom = _past_sliver(rows, height - 1, -1) + 1
+    right = _past_sliver(columns, width - 1, -1) + 1
+    # A tight crop has strokes at its border too, and on opposite sides.
+    tight = box[1] - box[0] > 0.88 * height and (rows[0] or rows[-1])
+    tight = tight or (box[3] - box[2] > 0.88 * width and (columns[0] or columns[-1]))
+    if top >= bottom or left >= right:
+        return box if tight else (0, 0, 0, 0)
+    if min(top, left, height - bottom, width - right) <= _SLIVER[1] * max(height, width):
+        return box
+    if tight and min(rows[top:bottom].sum(), columns[left:right].sum()) < 0.75 * rows.sum():
+        return box
+    return max(top, box[0]), min(bottom, box[1]), max(left, box[2]), min(right, box[3])
+
+
+@kernel
+def _past_sliver(counts: np.ndarray, border: int, step: int) -> int:
+    """Going in from the `border`, the first line with ink that is not part of a sliver."""
+    at, length, broadest = border, len(counts), 0
+    while counts[at]:
+        at, broadest = at + step, max(broadest, counts[at])
+        if abs(at - border) > _SLIVER[0] * length:
+            return border
+    gap = at
+    while 0 <= at < length and not counts[at]:
+        at += step
+    # A stroke that was cut is broad at the cut. One that tapers must lie further off.
+    least_gap = _SLIVER[1] * length * (3 if broadest > 3 * counts[border] else 1) + 1
+    return at if gap == border or abs(at - gap) > least_gap else border
+
+
+@kernel
+def _with_dots(page: np.ndarray, peaks: np.ndarray, box: Box, found: np.void) -> Box:
+    """Widen the box to the dots that stand apart near it, and darken the faint ones in `page`."""
+    faint = int(found.paper + max(found.contrast * max(_DOT[0], 1.5 * found.grain), 14))
+    strong = int(found.paper + _DOT[1] * found.contrast)
+    for axis in range(2):
+        start, peak, length = 0, 0, found.width if axis else found.height
+        for end in range(length):
+            if peaks[axis, end] > faint:
+                peak = max(peak, peaks[axis, end])
+                continue
+            outside = end <= box[2 * axis] or start >= box[2 * axis + 1]
+            if peak and start and (outside or peak < strong):
+                band = (0, found.height, start, end) if axis else (start, end, 0, found.width)
+                box = _with_dots_of_band(page, band, (faint + peak) // 2, peak, box, found)
+            start, peak = end + 1, 0
+    return box
+
+
+@kernel
+def _with_dots_of_band(
+    page: np.ndarray, band: Box, level: int, peak: int, box: Box, found: np.void
+) -> Box:
+    """Dots are solid, small beside the glyph and near it, unlike dust, noise and smudges."""
+    top, bottom, left, right, area, solid = band[1], 0, band[3], 0, 0, False
+    for y in range(band[0], band[1]):
+        for x in range(band[2], band[3]):
+            if page[y, x] > level:
+                top, bottom, left, right = min(top, y), y + 1, min(left, x), max(right, x + 1)
+                area += 1
+                solid |= y > 0 and min(page[y - 1, x], page[y - 1, x + 1], page[y, x + 1]) > level
+    size = max(box[1] - box[0], box[3] - box[2])
+    gap = max(box[0] - bottom, top - box[1], box[2] - right, left - box[3])
+    narrow, wide = min(bottom - top, right - left), max(bottom - top, right - left)
+    if not (solid or (size <= 32 and peak > found.edge)) or area < (size / 40) ** 2:
+        return box
+    if gap > size / 2 or narrow > 0.3 * size or wide > 0.6 * size:
+        return box
+    if peak < found.paper + _DOT[1] * found.contrast:
+        gain = 0.8 * found.contrast / (peak - found.paper)
+        for y in range(top, bottom):
+            for x in range(left, right):
+                page[y, x] = int(found.paper + gain * max(page[y, x] - found.paper, 0))
+    return min(top, box[0]), max(bottom, box[1]), min(left, box[2]), max(right, box[3])
+
+
+@kernel
+def _draw(page: np.ndarray, box: Box, paper: float, size: int, canvas: np.ndarray) -> None:
     """Scale the box's longer side to `size`, centre it, and stretch the contrast."""
     top, bottom, left, right = box
     height, width = bottom - top, right - left
     step = max(height, width) / size
     down, down_reach = _filter(height, step)
-    across, across_reach = _filter(width, step)
+    across, across_reach = (down, down_reach) if width == height else _filter(width, step)
 
     squeezed = np.empty((SIDE, width + -width % 64), np.float32)
     for y in range(SIDE):
@@ -228,23 +266,28 @@ def _draw(
                 sums = fma(maximum(levels - paper, 0), down[source, y], sums)
             store(squeezed, (y, x), sums)
 
-    drawn = np.empty((SIDE, SIDE), np.float32)
+    drawn = np.zeros((SIDE, SIDE), np.float32)
+    for y in range(0, SIDE, 8):
+        if down_reach[y, 0] >= down_reach[y + 7, 1]:
+            continue
+        for x in range(0, SIDE, 8):
+            a = b = c = d = e = f = g = h = splat(np.float32(0), 8)
+            for source in range(across_reach[x, 0], across_reach[x + 7, 1]):
+                weights, at = load(across, (source, x), 8), np.uint64(source)
+                a, b = fma(weights, squeezed[y, at], a), fma(weights, squeezed[y + 1, at], b)
+                c, d = fma(weights, squeezed[y + 2, at], c), fma(weights, squeezed[y + 3, at], d)
+                e, f = fma(weights, squeezed[y + 4, at], e), fma(weights, squeezed[y + 5, at], f)
+                g, h = fma(weights, squeezed[y + 6, at], g), fma(weights, squeezed[y + 7, at], h)
+            for row, levels_of_row in enumerate((a, b, c, d, e, f, g, h)):
+                store(drawn, (y + row, x), levels_of_row)
+
     mass = energy = splat(np.float32(0), 16)
     for x in range(0, SIDE, 16):
         for y in range(0, SIDE, 4):
-            a = b = c = d = splat(np.float32(0), 16)
-            for source in range(across_reach[x, 0], across_reach[x + 15, 1]):
-                weights = load(across, (source, x), 16)
-                a = fma(weights, squeezed[y, source], a)
-                b = fma(weights, squeezed[y + 1, source], b)
-                c = fma(weights, squeezed[y + 2, source], c)
-                d = fma(weights, squeezed[y + 3, source], d)
-            store(drawn, (y, x), a)
-            store(drawn, (y + 1, x), b)
-            store(drawn, (y + 2, x), c)
-            store(drawn, (y + 3, x), d)
-            mass += a + b + c + d
-            energy += a * a + b * b + c * c + d * d
+            first, second = load(drawn, (y, x), 16), load(drawn, (y + 1, x), 16)
+            third, fourth = load(drawn, (y + 2, x), 16), load(drawn, (y + 3, x), 16)
+            mass += first + second + third + fourth
+            energy += first * first + second * second + third * third + fourth * fourth
 
     # Shrinking pales a thin pen, so full ink is measured here: the level of the average bit of ink.
     gain = 255 * total(mass) / total(energy)

@@ -1,0 +1,1 @@
+"""Taking away from an image what is not writing."""

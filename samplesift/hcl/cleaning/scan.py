@@ -1,0 +1,69 @@
+"""Taking away what is not writing: the surround, uneven light, grain and ruling, in that order.
+
+A `scan` has dark or light ink, a `sheet` has dark ink, and a `page` has light ink on paper of 0.
+"""
+
+import cv2
+import numpy as np
+
+from samplesift.data.samples import Ink
+from samplesift.hcl.cleaning.erasing import erase_edging, erase_ruling, place_of, without_leftovers
+from samplesift.hcl.cleaning.light import even_page, grain_of, has_dark_ink
+from samplesift.hcl.cleaning.masks import light_mask, outline_length, pen_width
+from samplesift.hcl.cleaning.surround import inside_surround
+
+_WORKING_SIDE = 320
+
+
+def clean(scan: np.ndarray, ink: Ink = "auto") -> np.ndarray | None:
+    """The writing of a scan alone.
+
+    Parameters
+    ----------
+    scan : ndarray
+        A matrix of bytes.
+    ink : {"auto", "dark", "light"}
+
+    Returns
+    -------
+    ndarray or None
+        Light ink on black, all black if nothing is written. None if there was nothing to clean.
+    """
+    if (shrink := -(-max(scan.shape) // _WORKING_SIDE)) > 1:
+        size = [max(side // shrink, 1) for side in scan.shape[::-1]]
+        scan = cv2.resize(scan, size, interpolation=cv2.INTER_AREA)
+    noise = grain_of(scan)
+    sheet = inside_surround(scan, ink, noise)
+    surrounded = sheet is not None
+    if sheet is None:
+        sheet = scan if has_dark_ink(scan, ink) else ~scan
+    page, uneven = even_page(sheet, noise)
+    whole, before = page.copy(), int(page.max())
+    lines = erase_ruling(page) if before else []
+    trimmed = erase_edging(page[2:-2, 2:-2] if surrounded else page, bool(lines), uneven)
+    if not (surrounded or lines or trimmed):
+        return page if uneven or not before else None
+    page = without_leftovers(page, lines, before)
+    # Lines through the middle of an otherwise empty page are 一, 1 or 十.
+    central = lines and all(0.3 < place_of(line, page.shape) < 0.7 for line in lines)
+    if _is_print(scan, page, before) or (central and not page.any()):
+        return whole if uneven else None
+    return page
+
+
+def _is_print(scan: np.ndarray, rest: np.ndarray, peak: int) -> bool:
+    """Whether the scan is level and upright bars of one thick pen, such as a printed 口 or 王.
+
+    They are as straight as ruling. `rest` is the page without them, and `peak` its level with them.
+    """
+    light = light_mask(scan)
+    ink = 1 - light if light.mean() > 0.5 else light
+    corners = np.count_nonzero(ink[1:, 1:] ^ ink[1:, :-1] ^ ink[:-1, 1:] ^ ink[:-1, :-1])
+    pen, side = pen_width(ink), max(scan.shape)
+    if corners > 0.1 * outline_length(ink) or not 2.5 < pen < 0.2 * side:
+        return False
+    if rest.any():
+        return pen > 0.035 * side and 0.6 < pen_width(rest > 0.7 * peak) / pen < 1.4
+    left, top, width, height = cv2.boundingRect(ink)
+    middle = np.array([top + height / 2, left + width / 2]) / scan.shape
+    return pen > 0.055 * side and abs(middle - 0.5).max() < 0.3
