@@ -150,3 +150,32 @@ def spoil(glyphs: np.ndarray, spoiling: str, seed: int = 0) -> list[np.ndarray]:
         scan = np.ascontiguousarray(image.round(), np.uint8)
         scans.append(~scan if number % 4 == 3 else scan)
     return scans
+
+
+def ruled_sheet(glyphs: np.ndarray, cell: int, thickness: int, shade: int = 0) -> np.ndarray:
+    """A grid with (rows, columns, height, width) glyphs of light ink in its cells, as dark ink."""
+    rows, columns = glyphs.shape[:2]
+    sheet = np.full(((rows + 2) * cell, (columns + 2) * cell), 255, np.uint8)
+    side = cell * 7 // 10
+    for row, column in np.ndindex(rows, columns):
+        top, left = ((at + 1) * cell + (cell - side + thickness) // 2 for at in (row, column))
+        glyph = cv2.resize(glyphs[row, column], (side, side), interpolation=cv2.INTER_AREA)
+        sheet[top : top + side, left : left + side] = ~glyph
+    for offset in range(thickness):
+        sheet[cell + offset :: cell, cell : -cell + thickness] = shade
+        sheet[cell : -cell + thickness, cell + offset :: cell] = shade
+    return sheet
+
+
+def snapshot(
+    sheet: np.ndarray, rng: np.random.Generator, degrees: float, perspective: float, desk: int = 60
+) -> np.ndarray:
+    """A sheet on a desk, turned, with each corner moved by up to `perspective` of its sides."""
+    height, width = sheet.shape
+    corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+    moved = corners + rng.uniform(-perspective, perspective, (4, 2)) * [width, height]
+    moved = moved @ cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2]
+    moved += 20 - moved.min(axis=0)
+    homography = cv2.getPerspectiveTransform(corners, moved.astype(np.float32))
+    size = (moved.max(axis=0) + 20).astype(int).tolist()
+    return cv2.warpPerspective(sheet, homography, size, borderValue=desk)

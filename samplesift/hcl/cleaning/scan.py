@@ -46,24 +46,30 @@ def clean(scan: np.ndarray, ink: Ink = "auto") -> np.ndarray | None:
     page = without_leftovers(page, lines, before)
     # Lines through the middle of an otherwise empty page are 一, 1 or 十.
     central = lines and all(0.3 < place_of(line, page.shape) < 0.7 for line in lines)
-    if _is_print(scan, page, before) or (central and not page.any()):
+    if _is_print(scan, page) or (central and not page.any()):
         return whole if uneven else None
     return page
 
 
-def _is_print(scan: np.ndarray, rest: np.ndarray, peak: int) -> bool:
-    """Whether the scan is level and upright bars of one thick pen, such as a printed 口 or 王.
+def _is_print(scan: np.ndarray, rest: np.ndarray) -> bool:
+    """Whether the scan is level and upright bars of one pen, such as a printed 口 or 王.
 
-    They are as straight as ruling. `rest` is the page without them, and `peak` its level with them.
+    They are as straight as ruling. `rest` is what remains without those that were taken for it.
     """
     light = light_mask(scan)
     ink = 1 - light if light.mean() > 0.5 else light
-    corners = np.count_nonzero(ink[1:, 1:] ^ ink[1:, :-1] ^ ink[:-1, 1:] ^ ink[:-1, :-1])
     pen, side = pen_width(ink), max(scan.shape)
-    if corners > 0.1 * outline_length(ink) or not 2.5 < pen < 0.2 * side:
+    if _jaggedness(ink) > 0.1 or not 1.5 < pen < 0.2 * side:
         return False
     if rest.any():
-        return pen > 0.035 * side and 0.6 < pen_width(rest > 0.7 * peak) / pen < 1.4
+        strokes = rest > rest.max() / 2
+        return _jaggedness(strokes) < 0.2 and 0.7 < pen_width(strokes) / pen < 1.4
     left, top, width, height = cv2.boundingRect(ink)
     middle = np.array([top + height / 2, left + width / 2]) / scan.shape
-    return pen > 0.055 * side and abs(middle - 0.5).max() < 0.3
+    return pen > max(0.055 * side, 2.5) and abs(middle - 0.5).max() < 0.3
+
+
+def _jaggedness(mask: np.ndarray) -> float:
+    """The corners of a mask's outline, as a share of its length."""
+    corners = mask[1:, 1:] ^ mask[1:, :-1] ^ mask[:-1, 1:] ^ mask[:-1, :-1]
+    return np.count_nonzero(corners) / max(outline_length(mask), 1)

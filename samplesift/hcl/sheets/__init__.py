@@ -1,0 +1,1 @@
+"""Ruled sheets of handwriting: finding the grid, and cutting out its cells."""
