@@ -7,7 +7,7 @@ import numpy as np
 
 from samplesift.hcl.cleaning.light import DEEPEST_SHADOW, FAINTEST
 from samplesift.hcl.cleaning.masks import quantile, square
-from samplesift.hcl.sheets.straightening import straightening
+from samplesift.hcl.sheets.straightening import bend, straightening
 
 _WORKING_SIDE = 1800
 _SMALLEST_CELL = 10  # pixels, at the working size
@@ -46,10 +46,15 @@ def find_grid(sheet: np.ndarray) -> Grid | None:
     darkness, ink = _darkness(small if dark_ink else ~small)
     homography, size = straightening(ink)
     straight = cv2.warpPerspective(darkness * ink, homography, size)
-    views = _level_strokes(straight), _level_strokes(cv2.transpose(straight))
-    ys, xs = _crossing_lines(*views)
+    sag, sway = map(bend, _level_strokes(straight))
+    x, y = np.arange(size[0], dtype=np.float32), np.arange(size[1], dtype=np.float32)[:, None]
+    views = _level_strokes(cv2.remap(straight, x + sway[:, None], y + sag, cv2.INTER_LINEAR))
+    slack = max(size) // 500 + 1  # for what is left of the bend
+    near = [cv2.dilate(view, np.ones((2 * slack + 1, 1), np.uint8)) > 0 for view in views]
+    ys, xs = _crossing_lines(views, near, slack)
     if min(len(ys), len(xs)) < 2:
         return None
+    ys, xs = _extended(ys, near[1][xs]), _extended(xs, near[0][ys])
     rows, columns = _spans(views[0], ys, xs), _spans(views[1], xs, ys)
     if len(rows) * len(columns) < 2:
         return None
@@ -59,7 +64,8 @@ def find_grid(sheet: np.ndarray) -> Grid | None:
     reach = int(min(np.diff(rows).min(), np.diff(columns).min()) / 5) + 1
     node_ys, level_thickness = _follow(views[0], ys, xs, reach)
     node_xs, upright_thickness = _follow(views[1], xs, ys, reach)
-    nodes = cv2.perspectiveTransform(np.dstack([node_xs.T, node_ys]), np.linalg.inv(homography))
+    bent = np.dstack([node_xs.T + sway[ys, None], node_ys + sag[xs]])
+    nodes = cv2.perspectiveTransform(bent, np.linalg.inv(homography))
     corners = nodes[row_lines[:, None, [0, 0, 1, 1]], column_lines[None, :, [0, 1, 1, 0]]]
     thickness = max(level_thickness, upright_thickness)
     return Grid((corners + 0.5) * shrink - 0.5, thickness * shrink, dark_ink)
@@ -80,37 +86,47 @@ def _darkness(sheet: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     level = max(1.5 * FAINTEST, 3 * quantile(darkness, 0.4))
     # The blur around a bold line is left out, but not a pale line.
     ink = (darkness > level) & (darkness > cv2.dilate(darkness, square(3)) // 3)
+    ink &= (paper == lit) & (paper - calm > 3 * quantile(paper - calm, 0.4))  # no dark desk's grain
     return darkness, ink.view(np.uint8)
 
 
-def _level_strokes(straight: np.ndarray) -> np.ndarray:
-    return cv2.morphologyEx(straight, cv2.MORPH_OPEN, np.ones((1, 7), np.uint8))
+def _level_strokes(straight: np.ndarray) -> list[np.ndarray]:
+    """The level strokes of the sheet, and those of its transpose."""
+    dash = np.ones((1, 7), np.uint8)
+    return [cv2.morphologyEx(view, cv2.MORPH_OPEN, dash) for view in (straight, cv2.transpose(straight))]
 
 
-def _crossing_lines(level: np.ndarray, upright: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _crossing_lines(views: list[np.ndarray], near: list[np.ndarray], slack: int) -> tuple[np.ndarray, np.ndarray]:
     """The places of the level and of the upright lines.
 
     A row of headlines or of 一 is long and straight too, but it does not meet the upright lines.
     """
-    slack = max(level.shape) // 600 + 1  # for lines that bend
-    near = [cv2.dilate(view, np.ones((2 * slack + 1, 1), np.uint8)) > 0 for view in (level, upright)]
-    ys, xs = _long_lines(level, near[0]), _long_lines(upright, near[1])
+    ys, xs = map(_long_lines, views, near)
     meet = _reaches(near[0], ys, xs, slack) & _reaches(near[1], xs, ys, slack).T
-    while min(len(ys), len(xs)) >= 2:
-        by_row, by_column = meet.mean(axis=1), meet.mean(axis=0)
-        if min(by_row.min(), by_column.min()) >= max(0.4, 0.6 * meet.mean()) and meet.mean() > 0.6:
+    # The longest lines are the likeliest, so meeting them counts most.
+    row_weights, column_weights = near[0][ys].mean(axis=1) ** 6, near[1][xs].mean(axis=1) ** 6
+    rows, columns = np.arange(len(ys)), np.arange(len(xs))
+    while min(len(rows), len(columns)) >= 2:
+        left = meet[np.ix_(rows, columns)]
+        by_row = np.average(left, axis=1, weights=column_weights[columns])
+        by_column = np.average(left, axis=0, weights=row_weights[rows])
+        if min(by_row.min(), by_column.min()) >= max(0.4, 0.6 * left.mean()) and left.mean() > 0.6:
             break
         if by_row.min() < by_column.min():
-            ys, meet = np.delete(ys, by_row.argmin()), np.delete(meet, by_row.argmin(), axis=0)
+            rows = np.delete(rows, by_row.argmin())
         else:
-            xs, meet = np.delete(xs, by_column.argmin()), np.delete(meet, by_column.argmin(), axis=1)
+            columns = np.delete(columns, by_column.argmin())
+    ys, xs = ys[rows], xs[columns]
     if min(len(ys), len(xs)) < 2:
         return ys, xs
-    # Chance meetings of strokes, as in a page of text, have no lines between them.
-    drawn = near[0][ys, xs[0] : xs[-1]].mean(axis=1), near[1][xs, ys[0] : ys[-1]].mean(axis=1)
-    if min(np.median(drawn[0]), np.median(drawn[1])) < 0.5:
-        return ys[:0], xs[:0]
-    return ys[drawn[0] > 0.55 * np.median(drawn[0])], xs[drawn[1] > 0.55 * np.median(drawn[1])]
+    return _drawn(near[0], ys, xs), _drawn(near[1], xs, ys)
+
+
+def _drawn(near: np.ndarray, ys: np.ndarray, xs: np.ndarray) -> np.ndarray:
+    """The lines that run from crossing to crossing, as strokes that meet by chance do not."""
+    shares = near[ys, xs[0] : xs[-1]].mean(axis=1)
+    usual = np.median(shares)
+    return ys[shares > 0.55 * usual] if usual > 0.6 else ys[:0]
 
 
 def _long_lines(view: np.ndarray, near: np.ndarray) -> np.ndarray:
@@ -130,6 +146,23 @@ def _reaches(near: np.ndarray, ys: np.ndarray, xs: np.ndarray, slack: int) -> np
     steps = np.arange(1, slack + 7)
     left, right = (np.clip(xs[:, None] + way * steps, 0, near.shape[1] - 1) for way in (-1, 1))
     return np.maximum(near[ys][:, left].mean(axis=2), near[ys][:, right].mean(axis=2)) > 0.85
+
+
+def _extended(ys: np.ndarray, uprights: np.ndarray) -> np.ndarray:
+    """Add outer lines that are too worn to be seen, as far as the upright lines go on."""
+    step, lines = round(np.median(np.diff(ys))), ys.tolist()
+
+    def goes_on(start: int) -> bool:
+        if start < 0 or start + step >= uprights.shape[1]:
+            return False
+        quarters = np.array_split(uprights[:, start : start + step], 4, axis=1)
+        return min(quarter.mean() for quarter in quarters) > 0.4
+
+    while step >= _SMALLEST_CELL and goes_on(lines[0] - step):
+        lines.insert(0, lines[0] - step)
+    while step >= _SMALLEST_CELL and goes_on(lines[-1]):
+        lines.append(lines[-1] + step)
+    return np.array(lines)
 
 
 def _spans(view: np.ndarray, ys: np.ndarray, xs: np.ndarray) -> np.ndarray:
@@ -158,15 +191,17 @@ def _follow(view: np.ndarray, ys: np.ndarray, xs: np.ndarray, reach: int) -> tup
     for line, y in enumerate(ys):
         band = view[np.clip(y + offsets, 0, len(view) - 1), : edges[-1]]
         profiles = np.add.reduceat(band, edges[:-1], axis=1, dtype=np.int64)
-        peaks, highest = profiles.argmax(axis=0), profiles.max(axis=0)
-        seen = highest > 0.3 * np.median(highest)
-        if np.count_nonzero(seen) < 0.6 * len(seen):
+        # The line is the longest stroke, though writing may be darker.
+        cover = np.add.reduceat(band > 0, edges[:-1], axis=1, dtype=np.int64) / np.diff(edges)
+        peaks = (cover * (1 - abs(offsets[:, None]) / (2 * reach))).argmax(axis=0)
+        pieces = np.arange(len(peaks))
+        seen = cover[peaks, pieces] > 0.3
+        if np.count_nonzero(seen) < 0.4 * len(seen):
             continue
-        # The line is the run of well-inked rows that holds the peak.
-        inked = profiles > highest / 4
+        inked = cover > cover[peaks, pieces] / 3
         runs = np.cumsum(~inked, axis=0)
-        own = (profiles * (inked & (runs == runs[peaks, np.arange(len(peaks))])))[:, seen]
-        thicknesses.append(np.median(own.sum(axis=0) / highest[seen]))
+        own = (profiles * (inked & (runs == runs[peaks, pieces])))[:, seen]
+        thicknesses.append(np.median(own.sum(axis=0) / own.max(axis=0)))
         places[line] += _smooth_curve(middles[seen], offsets @ own / own.sum(axis=0), xs)
     return places, float(np.median(thicknesses or [1]))
 
@@ -174,7 +209,7 @@ def _follow(view: np.ndarray, ys: np.ndarray, xs: np.ndarray, reach: int) -> tup
 def _smooth_curve(x: np.ndarray, y: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """A polynomial through most of the points, at the `wanted` places."""
     scale = np.ptp(wanted) / 2
-    degree = min(len(x) // 4, 5)
+    degree = min(len(x) // 4, 4)
     powers, at = (np.vander((v - wanted.mean()) / scale, degree + 1) for v in (x, wanted))
     misses = y - np.median(y)
     for _ in range(4):

@@ -9,6 +9,8 @@ import cv2
 import numpy as np
 
 _STEEPEST = 0.27  # 15 degrees
+_RIDGE = np.array([-1.0, -1, -1, 0, 2, 2, 2, 0, -1, -1, -1])
+_STRIPS = 24
 _WIDEST_FAN = 0.3  # the slope's change from one side of the sheet to the other
 
 
@@ -38,6 +40,28 @@ def straightening(ink: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
     return _shift(8 - left, 8 - top) @ homography, (int(right - left) + 16, int(bottom - top) + 16)
 
 
+def bend(level: np.ndarray) -> np.ndarray:
+    """How far down the level lines of a straightened sheet have strayed at each x.
+
+    Paper seldom lies flat. Each upright strip is laid against those nearer to the fullest one.
+    """
+    height, width = level.shape
+    edges = np.linspace(0, width, min(_STRIPS, width) + 1).astype(int)
+    profiles = np.add.reduceat(level > 0, edges[:-1], axis=1, dtype=np.float32).T ** 2
+    reach = max(height, width) // 400 + 2
+    shifts, fullest = np.zeros(len(profiles), int), int(profiles.sum(axis=1).argmax())
+    for way, end in [(1, len(profiles)), (-1, -1)]:
+        known = profiles[fullest].copy()
+        for strip in range(fullest + way, end, way):
+            tried = shifts[strip - way] + np.array(sorted(range(-reach, reach + 1), key=abs))
+            moved = np.stack([np.roll(profiles[strip], -shift) for shift in tried])
+            fits = moved @ known
+            # Beside the grid there is nothing to go by.
+            best = fits.argmax() if fits.max() > 0.05 * (profiles[fullest] @ profiles[fullest]) else 0
+            shifts[strip], known = tried[best], 0.8 * known + 0.2 * moved[best]
+    return np.interp(np.arange(width), (edges[1:] + edges[:-1]) / 2, shifts).astype(np.float32)
+
+
 def _shift(x: float, y: float) -> np.ndarray:
     return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
 
@@ -45,7 +69,8 @@ def _shift(x: float, y: float) -> np.ndarray:
 def _slope_and_fan(ink: np.ndarray) -> tuple[float, float]:
     """Of the nearly level lines: the best of a coarse search, refined on ever finer ones."""
     height, width = ink.shape
-    points = cv2.findNonZero(cv2.erode(ink, np.ones((1, 3), np.uint8)))
+    strokes = cv2.erode(ink, np.ones((1, 5), np.uint8))
+    points = cv2.findNonZero(cv2.subtract(strokes[1:], strokes[:-1]))  # thick strokes count once
     if points is None:
         return 0, 0
     chosen = np.random.default_rng(0).integers(len(points), size=12_000)
@@ -54,17 +79,21 @@ def _slope_and_fan(ink: np.ndarray) -> tuple[float, float]:
 
     def sharpness(slope: float, fan: float, step: float, count: int) -> float:
         places = (y[:count] - slope * x[:count]) / (1 + fan / side * x[:count])
-        stacks = np.bincount(((places + side) / step).astype(np.int32))
-        return float(np.square(stacks[2:] + stacks[:-2] - 2 * stacks[1:-1]).sum())
+        # Half steps, summed by a wider filter, so that it matters little where a line falls in its bin.
+        halves = np.bincount(((places + side) * (2 / step)).astype(np.int32))
+        return float(np.square(np.convolve(halves, _RIDGE)).sum())
 
     def best(slopes: np.ndarray, fans: np.ndarray, step: float, count: int) -> tuple[float, float]:
         tried = [(slope, fan) for slope in slopes.tolist() for fan in fans.tolist()]
         return max(tried, key=lambda pair: sharpness(*pair, step, count))
 
     slopes, fans = np.linspace(-_STEEPEST, _STEEPEST, 73), np.linspace(-_WIDEST_FAN, _WIDEST_FAN, 21)
-    slope, fan = best(slopes, fans, side / 250, 3000)
-    around = np.array([0, -1, 1, -2, 2])
+    slope, fan = best(slopes, fans, side / 250, 5000)
+    around = np.array([0, -1, 1, -3, 3])
     for finer in (2, 4, 8, 16):
-        slopes, fans = slope + around * 0.0075 / finer, fan + around * 0.03 / finer
-        slope, fan = best(slopes, fans, max(side / 250 / finer, 1.5), len(x))
+        for _ in range(6):
+            slopes, fans = slope + around * 0.0075 / finer, fan + around * 0.03 / finer
+            slope, fan = best(slopes, fans, max(side / 250 / finer, 1.5), len(x))
+            if slope in slopes[:3] and fan in fans[:3]:  # or else a better one may lie further out
+                break
     return slope, fan / side
