@@ -27,6 +27,13 @@ def canvas(scan, dark_ink, size=64):
     return np.minimum(drawn * 255 * drawn.sum() / (drawn**2).sum(), 255).round()
 
 
+def line(page):
+    """The offset, slope and thickness of the one level line on a page of light ink."""
+    masses = page.sum(axis=0)
+    slope, offset = np.polyfit(np.arange(page.shape[1]), np.arange(len(page)) @ page / masses, 1)
+    return np.array([offset, slope, masses.mean() / page.max(axis=0).mean()])
+
+
 def line_density(glyph):
     density = np.zeros(glyph.shape[1], int)
     for line in glyph[::2]:

@@ -54,6 +54,9 @@ def cut_sheets(paths: Sequence[str], folder: Path, labels_path: Path | None) -> 
         A CSV grid of labels, which is tiled over each sheet. Cells whose label is empty are passed
         over. Without it, the cells go straight into `folder`.
     """
+    if folder.is_file():
+        raise InputError(f"{folder}: is a file. Give --out a folder.")
+    cv2.setNumThreads(1)  # our own threads share out the sheets, or the rows of a single one
     sheets = _find_sheets(paths, folder)
     labels = None if labels_path is None else read_labels(labels_path)
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -133,12 +136,16 @@ def _cut_sheet(file: File, labels: np.ndarray | None, draft: Path) -> CutSheet:
     tiled = np.full((rows, columns), ".") if labels is None else _tiled(labels, rows, columns, file)
     _make_folders(draft, np.unique(tiled).tolist())
     empty = np.zeros((rows, columns), bool)
-    for row, column in np.argwhere(tiled != "").tolist():
-        if (cell := cut_cell(sheet, grid, row, column)) is None:
-            empty[row, column] = True
-        else:
-            path = draft / tiled[row, column] / f"{name}_r{row + 1:02}_c{column + 1:02}.png"
-            path.write_bytes(cv2.imencode(".png", cell)[1].tobytes())
+
+    def write_row(row: int) -> None:
+        for column in np.flatnonzero(tiled[row]).tolist():
+            if (cell := cut_cell(sheet, grid, row, column)) is None:
+                empty[row, column] = True
+            else:
+                path = draft / tiled[row, column] / f"{name}_r{row + 1:02}_c{column + 1:02}.png"
+                path.write_bytes(cv2.imencode(".png", cell)[1].tobytes())
+
+    threads.each(write_row, range(rows))
 
     listed = [
         (name, row + 1, column + 1, "" if labels is None else str(tiled[row, column]))

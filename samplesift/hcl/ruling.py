@@ -273,13 +273,12 @@ def _trace(
 def _fit(
     view: _View, line: np.void, middles: np.ndarray, masses: np.ndarray, peaks: np.ndarray
 ) -> bool:
-    length = line.last - line.first + 1
-    usual = _usual(masses[line.first : line.last + 1])
-    flawless = _is_flawless(line, middles, masses)
-    usual, tolerance = (masses[line.first], 0.02) if flawless else (usual, 0.2)
+    """Fit a line by least squares to the columns of its usual mass, and say if it is straight."""
+    length, flawless = line.last - line.first + 1, _is_flawless(line, middles, masses)
+    usual = masses[line.first] if flawless else _usual(masses[line.first : line.last + 1])
     count = sum_x = sum_y = sum_xx = sum_xy = level = 0.0
     for x in range(line.first, line.last + 1):
-        if abs(masses[x] - usual) < tolerance * usual:
+        if abs(masses[x] - usual) < (0.02 if flawless else 0.2) * usual:
             y = middles[x]
             count, sum_x, sum_y, level = count + 1, sum_x + x, sum_y + y, level + peaks[x]
             sum_xx, sum_xy = sum_xx + x * x, sum_xy + x * y
@@ -288,46 +287,55 @@ def _fit(
     line.slope = (count * sum_xy - sum_x * sum_y) / (count * sum_xx - sum_x**2)
     line.offset, line.level = (sum_y - line.slope * sum_x) / count, level / count
     line.thickness = usual / line.level
-
-    near = int(line.thickness / 2) + 1
-    wobble, swell, judged, gaps, quarters = 0.0, 0.0, 0, 0, 0
-    for x in range(line.first + 1, line.last):
-        aside = abs(middles[x] - line.offset - line.slope * x)
-        extra = (masses[x] - usual) / line.level
-        if _is_clipped(view, line, x):
-            continue
-        if masses[x] < 0.55 * usual:
-            gaps, quarters = gaps + 1, quarters | 1 << 4 * (x - line.first) // length
-        elif (
-            min(masses[max(x - near, line.first)], masses[min(x + near, line.last)]) < 0.55 * usual
-        ):
-            continue  # the end of a dash
-        elif masses[x] < 1.2 * usual:
-            wobble, swell, judged = wobble + min(aside, 1.5), swell + max(-2 * extra, 0), judged + 1
-        elif masses[x] < 2.5 * usual:  # a stroke that touches the line leaves its far side straight
-            wobble, judged = (
-                wobble + min(max(abs(aside - extra / 2) - extra / 8, 0), 1.5),
-                judged + 1,
-            )
-    if judged < (0.4 if gaps else 0.25) * length and not flawless:
+    if line.thickness > _THICKEST * view.width:
         return False
-    line.wobble, line.swell = (0.0, 0.0) if flawless else (wobble / judged, swell / judged)
-    line.steady = line.swell < 0.03 and not gaps and judged > max(0.6 * length, 40)
+
     line.cut_first = line.first == 0 and masses[0] > 0.7 * usual
     line.cut_last = line.last == view.width - 1 and masses[line.last] > 0.7 * usual
     if abs(line.slope) * length > 0.3:  # it may leave by the border that it runs along
         line.cut_first |= _is_clipped(view, line, line.first)
         line.cut_last |= _is_clipped(view, line, line.last)
+    line.wobble, line.swell, line.steady = 0, 0, False
+    return flawless or _judge(view, line, middles, masses)
+
+
+@kernel
+def _judge(view: _View, line: np.void, middles: np.ndarray, masses: np.ndarray) -> bool:
+    """Measure how far a fitted line strays, and say if it is straight and whole enough."""
+    length, usual = line.last - line.first + 1, line.thickness * line.level
+    near, faded = int(line.thickness / 2) + 1, 0.55 * usual
+    wobble = swell = 0.0
+    judged = gaps = inner_gaps = 0
+    for x in range(line.first + 1, line.last):
+        if _is_clipped(view, line, x):
+            continue
+        if masses[x] < faded:
+            gaps += 1
+            inner_gaps += length <= 4 * (x - line.first) < 3 * length
+        if (
+            min(masses[max(x - near, line.first)], masses[x], masses[min(x + near, line.last)])
+            < faded
+        ):
+            continue
+        aside = abs(middles[x] - line.offset - line.slope * x)
+        extra = (masses[x] - usual) / line.level
+        if masses[x] < 1.2 * usual:
+            wobble += min(aside, 1.5)
+            swell += max(-2 * extra, 0)  # what is thicker may only be near a stroke
+        elif masses[x] < 2.5 * usual:  # a stroke that touches the line leaves its far side straight
+            wobble += min(max(abs(aside - extra / 2) - extra / 8, 0), 1.5)
+        judged += masses[x] < 2.5 * usual
+    if judged < (0.4 if gaps else 0.25) * length or gaps >= 0.4 * length:
+        return False
+    if gaps > 1 and not inner_gaps:  # a stroke between the sides of a frame
+        return False
+    line.wobble, line.swell = wobble / judged, swell / judged
+    line.steady = line.swell < 0.03 and not gaps and judged > max(0.6 * length, 40)
     outer = not 0.2 < (line.offset + line.slope * view.width / 2) / view.height < 0.8
     if gaps > 0.06 * length and outer:  # a broken line may have a gap at the border too
-        line.cut_first, line.cut_last = (
-            line.first < length / 12,
-            view.width - line.last < length / 12,
-        )
-    if gaps > 1 and not quarters & 0b0110:  # gaps at the ends alone: a stroke inside a frame
-        return False
-    thin = line.thickness <= _THICKEST * view.width
-    return thin and gaps < 0.4 * length and _is_straight(line, 1.5 if gaps > 1 else 2.5)
+        line.cut_first = line.first < length / 12
+        line.cut_last = view.width - line.last < length / 12
+    return _is_straight(line, 1.5 if gaps > 1 else 2.5)
 
 
 @kernel(forceinline=True)

@@ -57,7 +57,9 @@ def bend(level: np.ndarray) -> np.ndarray:
             moved = np.stack([np.roll(profiles[strip], -shift) for shift in tried])
             fits = moved @ known
             # Beside the grid there is nothing to go by.
-            best = fits.argmax() if fits.max() > 0.05 * (profiles[fullest] @ profiles[fullest]) else 0
+            best = (
+                fits.argmax() if fits.max() > 0.05 * (profiles[fullest] @ profiles[fullest]) else 0
+            )
             shifts[strip], known = tried[best], 0.8 * known + 0.2 * moved[best]
     return np.interp(np.arange(width), (edges[1:] + edges[:-1]) / 2, shifts).astype(np.float32)
 
@@ -87,7 +89,10 @@ def _slope_and_fan(ink: np.ndarray) -> tuple[float, float]:
         tried = [(slope, fan) for slope in slopes.tolist() for fan in fans.tolist()]
         return max(tried, key=lambda pair: sharpness(*pair, step, count))
 
-    slopes, fans = np.linspace(-_STEEPEST, _STEEPEST, 73), np.linspace(-_WIDEST_FAN, _WIDEST_FAN, 21)
+    slopes, fans = (
+        np.linspace(-_STEEPEST, _STEEPEST, 73),
+        np.linspace(-_WIDEST_FAN, _WIDEST_FAN, 21),
+    )
     slope, fan = best(slopes, fans, side / 250, 5000)
     around = np.array([0, -1, 1, -3, 3])
     for finer in (2, 4, 8, 16):
