@@ -327,7 +327,7 @@ def _judge(view: _View, line: np.void, middles: np.ndarray, masses: np.ndarray) 
         judged += masses[x] < 2.5 * usual
     if judged < (0.4 if gaps else 0.25) * length or gaps >= 0.4 * length:
         return False
-    if gaps > 1 and not inner_gaps:  # a stroke between the sides of a frame
+    if gaps > 1 and inner_gaps < gaps / 6:  # a stroke between the sides of a frame
         return False
     line.wobble, line.swell = wobble / judged, swell / judged
     line.steady = line.swell < 0.03 and not gaps and judged > max(0.6 * length, 40)

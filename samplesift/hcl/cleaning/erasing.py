@@ -111,35 +111,35 @@ def erase_edging(page: np.ndarray, ruled: bool, uneven: bool) -> bool:
     return True
 
 
-def without_leftovers(page: np.ndarray, lines: list[np.void], before: int) -> np.ndarray:
-    """Drop the crumbs of erased lines, ink from beyond them, and faint marks far from the glyph."""
+def without_leftovers(page: np.ndarray, lines: list[np.void], faintest: float) -> np.ndarray:
+    """Drop the crumbs of erased lines, ink from beyond them, and faint marks far from the glyph.
+
+    The page is blank unless a mark of some size, away from the lines, reaches the `faintest` level.
+    """
     height, width = page.shape
-    peak = int(page.max())
-    if peak < max(FAINTEST, 0.15 * before):
-        return np.zeros_like(page)
-    count, parts, stats, _ = cv2.connectedComponentsWithStats((page > 0.15 * peak).view(np.uint8))
+    count, parts, stats, _ = cv2.connectedComponentsWithStats(
+        (page > 0.15 * page.max()).view(np.uint8)
+    )
     y, x = np.nonzero(parts)
-    part = parts[y, x]
+    part, level = parts[y, x], page[y, x]
 
     def having(pixels: np.ndarray) -> np.ndarray:
         return np.bincount(part[pixels], minlength=count) > 0
 
-    at_border = having((y == 0) | (x == 0) | (y == height - 1) | (x == width - 1))
-    free, within = np.ones(len(part), bool), np.ones(len(part), bool)
+    distance, within = np.full(len(part), np.inf), np.ones(len(part), bool)
     for line in lines:
         along, across = (y, x) if line["upright"] else (x, y)
         beyond = across - line["offset"] - line["slope"] * along
-        free &= abs(beyond) > line["thickness"] / 2 + 2
+        distance = np.minimum(distance, abs(beyond) - line["thickness"] / 2)
         if not 0.3 < (place := place_of(line, page.shape)) < 0.7:
             within &= beyond * (place - 0.5) < 0
-    writing = having(free) & (having(within) | ~at_border)
-    if not writing.any():
-        return np.zeros_like(page)
-    peak = int(page[y, x][writing[part] & within].max(initial=0))
-    strong = writing & having((page[y, x] > 0.45 * peak) & within)
+    peak = level[within & (distance > 4)].max(initial=0)
+    at_border = having((y == 0) | (x == 0) | (y == height - 1) | (x == width - 1))
+    writing = having(distance > 2) & (having(within) | ~at_border)
+    strong = writing & having((level > 0.45 * peak) & within)
     left, top, box_width, box_height = cv2.boundingRect(strong[parts].view(np.uint8))
     size = max(box_width, box_height)
-    if size < max(4, 0.05 * max(page.shape)) or peak < max(FAINTEST, 0.15 * before):
+    if peak < faintest or size < max(4, 0.05 * max(page.shape)):
         return np.zeros_like(page)
     gaps = np.maximum.reduce([left - x, x - left - box_width, top - y, y - top - box_height])
     writing &= strong | (having(gaps < size / 3) & (stats[:, cv2.CC_STAT_AREA] > 2))

@@ -42,10 +42,11 @@ def has_dark_ink(scan: np.ndarray, ink: Ink) -> bool:
     if cv2.norm(light, dark, cv2.NORM_L1) > 0.45 * np.ptp(scan) * scan.size:
         return votes_for_paper(light_mask(scan)) > 1.5  # in so full a scan, both levels are flat
     costs = []
-    for level in (light, dark):
+    for sheet, level in [(scan, light), (~scan, ~dark)]:
         change = cv2.norm(level[1:], level[:-1], cv2.NORM_L1)
         change += cv2.norm(level[:, 1:], level[:, :-1], cv2.NORM_L1)
-        costs.append(cv2.norm(level, scan, cv2.NORM_L1) + reach * change)
+        too_dark = cv2.sumElems(cv2.subtract(DEEPEST_SHADOW * int(level.max()), level))[0]
+        costs.append(cv2.norm(level, sheet, cv2.NORM_L1) + reach * change + too_dark / 4)
     return costs[0] <= costs[1]
 
 
@@ -68,12 +69,15 @@ def even_page(sheet: np.ndarray, noise: float) -> tuple[np.ndarray, bool]:
     dim = (paper > darkest) & (paper < brightest - FAINTEST / 2 - 2 * noise)
     bare = cv2.absdiff(paper, calm) < 3 + 2 * noise
     uneven = np.count_nonzero(flat & dim & bare) > 0.02 * sheet.size
-    paper = np.maximum(paper, darkest if uneven else max(quantile(paper, 0.7), 1))
-    page = cv2.divide(cv2.subtract(paper, sheet), paper, scale=brightest)
-    grain = np.float32(noise * brightest) / paper
+    paper = paper if uneven else np.maximum(paper, quantile(paper, 0.7))
+    shortfall, lit = cv2.subtract(paper, sheet), np.maximum(paper, darkest)
+    page = cv2.divide(shortfall, lit, scale=brightest)
+    grain = np.float32(noise * brightest) / lit
     smooth = cv2.blur(page, (3, 3))
     ground = min(quantile(smooth, 0.4), int(3 * noise))
-    if not ((smooth > ground + 2.4 * grain + FAINTEST / 2) & (page > ground + FAINTEST)).any():
+    # Ink has edges, which a pool of light has not.
+    edges = cv2.morphologyEx(shortfall, cv2.MORPH_GRADIENT, square(max(sheet.shape) // 80 * 2 + 3))
+    if not ((smooth > ground + 2.4 * grain + FAINTEST / 2) & (edges > FAINTEST)).any():
         return np.zeros_like(page), uneven
     # Ink stands out from the grain by itself, or together with its neighbours.
     inked = (smooth > ground + 1.6 * grain) | (page > ground + 5 * grain)

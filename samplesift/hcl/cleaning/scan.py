@@ -8,7 +8,7 @@ import numpy as np
 
 from samplesift.data.samples import Ink
 from samplesift.hcl.cleaning.erasing import erase_edging, erase_ruling, place_of, without_leftovers
-from samplesift.hcl.cleaning.light import even_page, grain_of, has_dark_ink
+from samplesift.hcl.cleaning.light import FAINTEST, even_page, grain_of, has_dark_ink
 from samplesift.hcl.cleaning.masks import light_mask, outline_length, pen_width
 from samplesift.hcl.cleaning.surround import inside_surround
 
@@ -40,15 +40,17 @@ def clean(scan: np.ndarray, ink: Ink = "auto") -> np.ndarray | None:
     page, uneven = even_page(sheet, noise)
     whole, before = page.copy(), int(page.max())
     lines = erase_ruling(page) if before else []
-    trimmed = erase_edging(page[2:-2, 2:-2] if surrounded else page, bool(lines), uneven)
+    trimmed = erase_edging(page, bool(lines), uneven)
     if not (surrounded or lines or trimmed):
         return page if uneven or not before else None
-    page = without_leftovers(page, lines, before)
+    page = without_leftovers(page, lines, max(0.15 * before, 1.5 * FAINTEST + 2 * noise))
     # Lines through the middle of an otherwise empty page are 一, 1 or 十.
     central = lines and all(0.3 < place_of(line, page.shape) < 0.7 for line in lines)
-    if _is_print(scan, page) or (central and not page.any()):
-        return whole if uneven else None
-    return page
+    if not (_is_print(scan, page) or (central and not page.any())):
+        return page
+    if surrounded:
+        return ~scan if ink == "dark" or (ink == "auto" and light_mask(scan).mean() > 0.5) else scan
+    return whole if uneven else None
 
 
 def _is_print(scan: np.ndarray, rest: np.ndarray) -> bool:
@@ -63,7 +65,7 @@ def _is_print(scan: np.ndarray, rest: np.ndarray) -> bool:
         return False
     if rest.any():
         strokes = rest > rest.max() / 2
-        return _jaggedness(strokes) < 0.2 and 0.7 < pen_width(strokes) / pen < 1.4
+        return _jaggedness(strokes) < 0.2 and 0.75 < pen_width(strokes) / pen < 1.25
     left, top, width, height = cv2.boundingRect(ink)
     middle = np.array([top + height / 2, left + width / 2]) / scan.shape
     return pen > max(0.055 * side, 2.5) and abs(middle - 0.5).max() < 0.3

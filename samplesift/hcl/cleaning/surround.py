@@ -26,7 +26,9 @@ def inside_surround(scan: np.ndarray, ink: Ink, noise: float) -> np.ndarray | No
         # Some margin stays, lest strokes that now reach from side to side pass for ruling.
         filled = filled[max(top - 2, 0) : top + height + 2, max(left - 2, 0) : left + width + 2]
         if np.ptp(paper) <= 2 * FAINTEST + 8 * noise:
-            if sheet is scan and inside.mean() > 0.5:  # empty; a dark block is itself the mark
+            if inside.mean() > (
+                0.5 if sheet is scan else 0.7
+            ):  # or else the block is itself the mark
                 return filled.copy()
             continue
         if ink == "auto" and min(width, height) >= SMALLEST and rim(light_mask(paper)).mean() > 0.9:
@@ -81,11 +83,12 @@ def _paper_region(sheet: np.ndarray) -> np.ndarray | None:
 
 def _is_shadow(sheet: np.ndarray, inside: np.ndarray, noise: float, on_white: bool) -> bool:
     """A shadow has straight edges too, but it is paler, or the writing goes on in it."""
-    shade = cv2.mean(sheet, 1 - inside)[0] / cv2.mean(sheet, inside)[0]
+    reached = cv2.dilate(inside, square(7))
+    shade = cv2.mean(sheet, reached - inside)[0] / cv2.mean(sheet, inside)[0]
     if shade < DEEPEST_SHADOW and not on_white:
         return False
     steps = cv2.morphologyEx(sheet, cv2.MORPH_GRADIENT, square(3))
-    marks = (steps > FAINTEST + 6 * noise) > cv2.dilate(inside, square(7))
+    marks = (steps > FAINTEST + 6 * noise) > reached
     return shade > (0.35 if rim(inside).any() else 0.8) or np.count_nonzero(marks) > 4
 
 

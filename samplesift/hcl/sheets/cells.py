@@ -8,6 +8,7 @@ from samplesift.hcl.cleaning.masks import quantile, square
 from samplesift.hcl.sheets.grid import Grid
 
 _MARGIN = 4  # pixels of paper around the image of a cell
+_PALE = 110  # grey levels from the paper
 _PICTURE_SIDE = 2000
 _RED, _BLUE = (230, 30, 30), (30, 110, 255)
 
@@ -34,10 +35,11 @@ def cut_cell(sheet: np.ndarray, grid: Grid, row: int, column: int) -> np.ndarray
     paper = np.maximum(paper_level(cv2.blur(cell, (3, 3)), min(cell.shape) // 7 + 2), cell)
     page = cv2.divide(paper - cell, paper, scale=255)
     smooth = cv2.blur(page, (3, 3))
-    ground = quantile(smooth, 0.4)  # grain, which the paper's level rides on
-    if smooth.max() < 2.5 * ground + 1.5 * FAINTEST:
+    grain = quantile(smooth, 0.4)  # which the paper's level rides on
+    ground = max(grain, _guide_level(page))
+    if smooth.max() < ground + 1.5 * (grain + FAINTEST):
         return None
-    writing = _writing(smooth, level=max(2.2 * ground, ground + smooth.max() / 10, FAINTEST))
+    writing = _writing(smooth, level=max(ground + max(1.2 * grain, smooth.max() / 10), FAINTEST))
     if writing is None:
         return None
     ink = cv2.subtract(page, float(ground), mask=cv2.dilate(writing, square(3)))
@@ -54,6 +56,16 @@ def _straightened(sheet: np.ndarray, corners: np.ndarray, thickness: float) -> n
     size = int(width - 2 * inset) + 1, int(height - 2 * inset) + 1
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpPerspective(sheet, to_sheet, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _guide_level(page: np.ndarray) -> int:
+    """The level of pale guide lines, which reach the middle of all four sides, or else 0."""
+    depth, levels = min(page.shape) // 10 + 1, []
+    for view in (page, page[::-1], page.T, page.T[::-1]):
+        width = view.shape[1]
+        levels.append(int(view[:depth, width * 2 // 5 : width * 3 // 5 + 1].max()))
+    least, second = sorted(levels)[:2]
+    return second if least > 2 * FAINTEST + 3 * quantile(page, 0.5) and second < _PALE else 0
 
 
 def _writing(page: np.ndarray, level: float) -> np.ndarray | None:
@@ -78,7 +90,7 @@ def _writing(page: np.ndarray, level: float) -> np.ndarray | None:
 
 
 def draw_grid(sheet: np.ndarray, grid: Grid, empty: np.ndarray) -> np.ndarray:
-    """An RGB picture of the sheet with its grid in red, numbered, and `empty` cells crossed in blue."""
+    """The sheet in RGB, with its grid numbered and in red, and `empty` cells crossed in blue."""
     shrink = -(-max(sheet.shape) // _PICTURE_SIDE)
     small = cv2.resize(sheet, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
     picture = cv2.cvtColor(small, cv2.COLOR_GRAY2RGB)

@@ -11,14 +11,14 @@ from samplesift.hcl.sheets.lines import SMALLEST_CELL, find_spans
 from samplesift.hcl.sheets.straightening import bend, straightening
 
 _WORKING_SIDE = 1800
-_BRIDGES = 1, 11  # pixels: first for whole lines, then for dotted ones
+_NO_CELLS = np.empty((0, 0, 4, 2)), 0.0
 
 
 class Grid(NamedTuple):
     """The cells of a sheet, in its pixels."""
 
     corners: np.ndarray
-    """(rows, columns, 4, 2): each cell's (x, y) on the middle of its lines, clockwise from top left."""
+    """(rows, columns, 4, 2): (x, y) on the middle of the lines, clockwise from top left."""
     thickness: float
     """Of the lines."""
     dark_ink: bool
@@ -47,18 +47,24 @@ def find_grid(sheet: np.ndarray) -> Grid | None:
     darkness, ink = _darkness(small if dark_ink else ~small)
     homography, size = straightening(ink)
     straight = cv2.warpPerspective(darkness * ink, homography, size)
-    for bridge in _BRIDGES:
-        if found := _cells(straight, bridge):
-            corners, thickness = found
-            on_sheet = cv2.perspectiveTransform(
-                corners.reshape(1, -1, 2), np.linalg.inv(homography)
-            )
-            corners = (on_sheet.reshape(corners.shape) + 0.5) * shrink - 0.5
-            return Grid(corners, thickness * shrink, dark_ink)
-    return None
+    corners, thickness = _cells(straight, bridge=1)
+    if _area(corners) < 0.6 * sheet.size / shrink**2:  # its lines may be dotted
+        bridged = _cells(straight, bridge=11)
+        if _area(bridged[0]) > 1.3 * _area(corners):
+            corners, thickness = bridged
+    if not corners.size:
+        return None
+    on_sheet = cv2.perspectiveTransform(corners.reshape(1, -1, 2), np.linalg.inv(homography))
+    return Grid(
+        (on_sheet.reshape(corners.shape) + 0.5) * shrink - 0.5, thickness * shrink, dark_ink
+    )
 
 
-def _cells(straight: np.ndarray, bridge: int) -> tuple[np.ndarray, float] | None:
+def _area(corners: np.ndarray) -> float:
+    return (corners[:, :, 2] - corners[:, :, 0]).prod(axis=-1).sum()
+
+
+def _cells(straight: np.ndarray, bridge: int) -> tuple[np.ndarray, float]:
     """The cells' corners and the lines' thickness, if gaps shorter than `bridge` are closed."""
     sag, sway = map(bend, _level_strokes(straight, bridge))
     y, x = np.indices(straight.shape, np.float32, sparse=True)
@@ -66,16 +72,16 @@ def _cells(straight: np.ndarray, bridge: int) -> tuple[np.ndarray, float] | None
     views = _level_strokes(flat, bridge)
     rows, columns = find_spans(views)
     if len(rows) * len(columns) < 2:
-        return None
+        return _NO_CELLS
     ys, row_lines = np.unique(rows, return_inverse=True)
     xs, column_lines = np.unique(columns, return_inverse=True)
     side = min(np.diff(rows).min(), np.diff(columns).min())
-    node_ys, level_thickness = _follow(views[0], ys, xs, side // 5 + 1)
-    node_xs, upright_thickness = _follow(views[1], xs, ys, side // 5 + 1)
+    node_ys, level_thickness = _follow(views[0], ys, xs, side // 7 + 1)
+    node_xs, upright_thickness = _follow(views[1], xs, ys, side // 7 + 1)
     nodes = np.dstack([node_xs.T + sway[ys, None], node_ys + sag[xs]])
     corners = nodes[row_lines[:, None, [0, 0, 1, 1]], column_lines[None, :, [0, 1, 1, 0]]]
     thickness = max(level_thickness, upright_thickness)
-    return (corners, thickness) if thickness < side / 4 else None
+    return (corners, thickness) if thickness < side / 4 else _NO_CELLS
 
 
 def _has_dark_lines(sheet: np.ndarray) -> bool:
@@ -102,6 +108,8 @@ def _level_strokes(straight: np.ndarray, bridge: int) -> list[np.ndarray]:
     views = []
     for view in (straight, cv2.transpose(straight)):
         joined = cv2.morphologyEx(view, cv2.MORPH_CLOSE, np.ones((1, bridge), np.uint8))
+        if bridge > 1:  # joining makes blots of writing
+            joined -= cv2.morphologyEx(joined, cv2.MORPH_OPEN, np.ones((7, 1), np.uint8))
         views.append(cv2.morphologyEx(joined, cv2.MORPH_OPEN, np.ones((1, 6 + bridge), np.uint8)))
     return views
 
@@ -120,7 +128,7 @@ def _follow(
         cover = np.add.reduceat(band > 0, edges[:-1], axis=1, dtype=np.int64) / np.diff(edges)
         peaks = (cover * (1 - abs(offsets[:, None]) / (2 * reach))).argmax(axis=0)
         pieces = np.arange(len(peaks))
-        seen = cover[peaks, pieces] > 0.3
+        seen = cover[peaks, pieces] > 0.6
         if np.count_nonzero(seen) < 0.4 * len(seen):
             continue
         inked = cover > cover[peaks, pieces] / 3

@@ -4,6 +4,8 @@ A `view` holds the sheet's level strokes. The second of two views is that of its
 is said of rows and level lines holds for columns and upright lines too.
 """
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
@@ -18,8 +20,8 @@ def find_spans(views: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     ys, xs = _crossing_lines(views, near, slack)
     if min(len(ys), len(xs)) < 2:
         return np.empty((0, 2), int), np.empty((0, 2), int)
-    ys, xs = _extended(ys, near[1][xs]), _extended(xs, near[0][ys])
-    return _spans(views[0], ys, xs), _spans(views[1], xs, ys)
+    ys, xs = _without_guides(views[0], ys, xs), _without_guides(views[1], xs, ys)
+    return _spans(_extended(ys, near[1][xs])), _spans(_extended(xs, near[0][ys]))
 
 
 def _crossing_lines(
@@ -93,19 +95,22 @@ def _extended(ys: np.ndarray, uprights: np.ndarray) -> np.ndarray:
     return np.array(lines)
 
 
-def _spans(view: np.ndarray, ys: np.ndarray, xs: np.ndarray) -> np.ndarray:
-    """The top and bottom of each row of cells, from the level lines at `ys`."""
+def _without_guides(view: np.ndarray, ys: np.ndarray, xs: np.ndarray) -> np.ndarray:
+    """Drop the paler lines that practice sheets have through the middle of their cells."""
+    ink = np.array([np.median(view[max(y - 3, 0) : y + 4, xs[0] : xs[-1]].sum(axis=0)) for y in ys])
+    guides = 1 + np.flatnonzero(ink[1:-1] < 0.7 * np.minimum(ink[:-2], ink[2:]))
+    return np.delete(ys, guides) if len(guides) >= max(2, len(ys) // 5) else ys
+
+
+def _spans(ys: np.ndarray) -> np.ndarray:
+    """The top and bottom of each row of cells between the lines at `ys`."""
     gaps = np.diff(ys)
-    ink = np.array([view[max(y - 3, 0) : y + 4, xs[0] : xs[-1]].sum() for y in ys])
-    if len(ys) % 2 and len(ys) > 4 and (ink[1::2] < 0.7 * np.minimum(ink[:-1:2], ink[2::2])).all():
-        ys, gaps = ys[::2], np.diff(ys[::2])  # paler guides through the middle of each cell
     usual = np.median(np.repeat(gaps, np.minimum(gaps, 2 * np.median(gaps)).astype(int)))
-    spans = []
+    spans: list[tuple[int, int]] = []
     for top, gap in zip(ys, gaps, strict=False):
         if gap < max(0.6 * usual, SMALLEST_CELL):  # a gutter between boxes, or a double line
             continue
         # A line may be missing altogether.
         count = round(gap / usual) if abs(gap / usual - round(gap / usual)) < 0.15 else 1
-        edges = np.linspace(top, top + gap, count + 1).round()
-        spans += [(edges[i], edges[i + 1]) for i in range(count)]
+        spans += pairwise(np.linspace(top, top + gap, count + 1).round())
     return np.array(spans, int).reshape(-1, 2)

@@ -81,7 +81,7 @@ def _slope_and_fan(ink: np.ndarray) -> tuple[float, float]:
 
     def sharpness(slope: float, fan: float, step: float, count: int) -> float:
         places = (y[:count] - slope * x[:count]) / (1 + fan / side * x[:count])
-        # Half steps, summed by a wider filter, so that it matters little where a line falls in its bin.
+        # With half steps and a wider filter, it matters little where a line falls in its bin.
         halves = np.bincount(((places + side) * (2 / step)).astype(np.int32))
         return float(np.square(np.convolve(halves, _RIDGE)).sum())
 
