@@ -14,11 +14,11 @@ from PIL import Image
 
 from benchmarks import peers
 from benchmarks.harness import THREADS, Images, best_time, load_images, process, show
-from benchmarks.spoiling import SPOILINGS, photograph, shade, shadow, snapshot, spoil
 from samplesift import DirectionalFeatures, GradientFeatures, MQDFClassifier
 from samplesift.experiment.cutting import cut_sheets
 from samplesift.hcl.synth import draw_writer
 from samplesift.kernels import threads
+from tests.spoiling import SPOILINGS, photograph, shade, shadow, snapshot, spoil
 
 TESTED = 1000  # images of each set, for each spoiling
 

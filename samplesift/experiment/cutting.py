@@ -153,7 +153,9 @@ def _cut_sheet(file: File, labels: np.ndarray | None, draft: Path) -> CutSheet:
     ]
     write_csv(draft / NOTES / f"{name}-empty.csv", ["sheet", "row", "column", "label"], listed)
     Image.fromarray(draw_grid(sheet, grid, empty)).save(draft / NOTES / f"{name}-grid.jpg")
-    return CutSheet(file.name, rows, columns, np.count_nonzero(tiled) - len(listed), len(listed))
+    return CutSheet(
+        file.name, rows, columns, int(np.count_nonzero(tiled)) - len(listed), len(listed)
+    )
 
 
 def _tiled(labels: np.ndarray, rows: int, columns: int, sheet: File) -> np.ndarray:

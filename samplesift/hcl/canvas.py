@@ -9,7 +9,7 @@ import numpy as np
 
 from samplesift.data.samples import SIDE, Bitmaps, Scans
 from samplesift.hcl.blemishes import blemished
-from samplesift.hcl.levels import EDGE, survey
+from samplesift.hcl.levels import EDGE, Record, survey
 from samplesift.kernels.jit import kernel
 from samplesift.kernels.simd import (
     absolute,
@@ -159,7 +159,7 @@ def _is_barred(rows: np.ndarray, columns: np.ndarray) -> bool:
     for x in range(len(columns)):
         fullest_column = max(fullest_column, columns[x])
     for y in range(len(rows) * 3 // 5, len(rows) - 1):
-        drop = max(drop, np.int64(rows[y]) - np.int64(rows[y + 1]))
+        drop = max(drop, int(np.int32(rows[y]) - np.int32(rows[y + 1])))
     if fullest_row == len(columns) or fullest_column == len(rows):
         return True
     return max(drop, rows[-1]) > 0.6 * len(columns)
@@ -203,7 +203,7 @@ def _past_sliver(counts: np.ndarray, border: int, step: int) -> int:
 
 
 @kernel
-def _with_dots(page: np.ndarray, peaks: np.ndarray, box: Box, found: np.void) -> Box:
+def _with_dots(page: np.ndarray, peaks: np.ndarray, box: Box, found: Record) -> Box:
     """Widen the box to the dots that stand apart near it, and darken the faint ones in `page`."""
     faint = int(found.paper + max(found.contrast * max(_DOT[0], 1.5 * found.grain), 14))
     strong = int(found.paper + _DOT[1] * found.contrast)
@@ -223,7 +223,7 @@ def _with_dots(page: np.ndarray, peaks: np.ndarray, box: Box, found: np.void) ->
 
 @kernel
 def _with_dots_of_band(
-    page: np.ndarray, band: Box, level: int, peak: int, box: Box, found: np.void
+    page: np.ndarray, band: Box, level: int, peak: int, box: Box, found: Record
 ) -> Box:
     """Dots are solid, small beside the glyph and near it, unlike dust, noise and smudges."""
     top, bottom, left, right, area, solid = band[1], 0, band[3], 0, 0, False

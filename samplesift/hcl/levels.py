@@ -1,5 +1,7 @@
 """The grey levels of each scan's paper and ink."""
 
+from typing import Any
+
 import numpy as np
 
 from samplesift.data.samples import Scans
@@ -16,6 +18,9 @@ from samplesift.kernels.simd import (
     splat,
     total,
 )
+
+Record = Any
+"""One item of a structured array. Kernels read its fields as attributes."""
 
 SURVEY = np.dtype(
     [

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from samplesift.hcl.levels import Record
 from samplesift.kernels.jit import kernel
 from samplesift.kernels.simd import lowest_bit
 
@@ -51,12 +52,34 @@ class _View(NamedTuple):
     paper: float
 
 
-@kernel
 def ruled(pixels: np.ndarray, surveys: np.ndarray) -> np.ndarray:
     """Which of the scans that the `levels.SURVEY` records describe have any ruling."""
-    flags, lines = np.zeros(len(surveys), np.bool_), np.zeros(_MOST_LINES, LINE)
-    longest = max(surveys["height"].max(), surveys["width"].max()) if len(surveys) else 0
-    scratch = np.empty((5, max(longest, _MOST_LINES) + 1), np.float32)
+    flags = np.zeros(len(surveys), bool)
+    longest = np.maximum(surveys["height"], surveys["width"]).max(initial=0)
+    _flag_all(pixels, surveys, np.zeros(_MOST_LINES, LINE), _scratch(longest), flags)
+    return flags
+
+
+def find_ruling(page: np.ndarray, found: Record) -> np.ndarray:
+    """The `LINE` records of the ruling on one page, whose `levels.SURVEY` record is `found`."""
+    lines = np.zeros(_MOST_LINES, LINE)
+    _find(page.reshape(-1), found, True, lines, _scratch(max(page.shape)))
+    return lines[lines["kept"]]
+
+
+def _scratch(side: int) -> np.ndarray:
+    """Rows for the runs of ink at two probes, and for a line's middles, masses and peaks."""
+    return np.empty((5, max(side, _MOST_LINES) + 1), np.float32)
+
+
+@kernel
+def _flag_all(
+    pixels: np.ndarray,
+    surveys: np.ndarray,
+    lines: np.ndarray,
+    scratch: np.ndarray,
+    flags: np.ndarray,
+) -> None:
     for i, found in enumerate(surveys):
         if found.contrast:
             # Ink that fills its box as a glyph does gets only a glance.
@@ -66,28 +89,19 @@ def ruled(pixels: np.ndarray, surveys: np.ndarray) -> np.ndarray:
             thorough = found.barred or sparse or (spanning and _is_lopsided(found))
             sure, doubtful = _find(pixels, found, thorough, lines, scratch)
             flags[i] = sure > 0 or doubtful > 1
-    return flags
-
-
-def find_ruling(page: np.ndarray, found: np.void) -> np.ndarray:
-    """The `LINE` records of the ruling on one page, whose `levels.SURVEY` record is `found`."""
-    lines, scratch = (
-        np.zeros(_MOST_LINES, LINE),
-        np.empty((5, max(*page.shape, _MOST_LINES) + 1), np.float32),
-    )
-    _find(page.reshape(-1), found, True, lines, scratch)
-    return lines[lines["kept"]]
 
 
 @kernel(forceinline=True)
 def _find(
-    pixels: np.ndarray, found: np.void, thorough: bool, lines: np.ndarray, scratch: np.ndarray
+    pixels: np.ndarray, found: Record, thorough: bool, lines: np.ndarray, scratch: np.ndarray
 ) -> tuple[int, int]:
     """Fill `lines` with the straight ones, mark the ruling, and count the sure and the doubtful."""
     start, height, width, edge = found.start, found.height, found.width, found.edge
     level = _View(start, width, 1, height, width, found.flip, edge, found.paper)
     upright = _View(start, 1, width, width, height, found.flip, edge, found.paper)
-    flat = _straight_lines(pixels, level, (found.left, found.right), thorough, lines, 0, scratch)
+    flat = _straight_lines(
+        pixels, level, (found.left, found.right), thorough, lines, np.int64(0), scratch
+    )
     count = flat
     if thorough or flat or found.bottom - found.top == height:  # it needs a frame, or both borders
         count = _straight_lines(
@@ -107,14 +121,14 @@ def _find(
 
 
 @kernel(forceinline=True)
-def _is_lopsided(found: np.void) -> bool:
+def _is_lopsided(found: Record) -> bool:
     """If not, the scan may be a tight crop, perhaps padded, with strokes from border to border."""
     down, across = found.top + found.bottom - found.height, found.left + found.right - found.width
     return abs(down) + abs(across) > 2 + found.width / 20
 
 
 @kernel
-def _is_held(line: np.void, lines: np.ndarray) -> bool:
+def _is_held(line: Record, lines: np.ndarray) -> bool:
     """Whether each end meets the scan's border, or the corner of a frame."""
     middle = line.offset + line.slope * (line.first + line.last) / 2
     held_first, held_last = line.cut_first, line.cut_last
@@ -129,14 +143,14 @@ def _is_held(line: np.void, lines: np.ndarray) -> bool:
 
 
 @kernel
-def _is_underline(line: np.void, found: np.void) -> bool:
+def _is_underline(line: Record, found: Record) -> bool:
     lowest = line.offset + max(line.slope * line.first, line.slope * line.last)
     low = lowest > max(found.bottom - line.thickness - 0.15 * found.height, 0.6 * found.height)
     return low and not line.upright and _is_straight(line, 0.6)
 
 
 @kernel
-def _is_straight(line: np.void, leniency: float) -> bool:
+def _is_straight(line: Record, leniency: float) -> bool:
     """A longer line may stray more pixels. A steady one may climb in steps of whole pixels."""
     length = line.last - line.first
     allowed = leniency * min(length - 10, 75 + length / 5) / 360
@@ -167,8 +181,8 @@ def _straight_lines(
     for probe in _PROBES:
         inset = int(probe * (right - left))
         near, far = left + inset, right - 1 - inset
-        starts, near_ink, near_middle = _thin_runs(pixels, view, near, scratch, 0)
-        ends, far_ink, far_middle = _thin_runs(pixels, view, far, scratch, 1)
+        starts, near_ink, near_middle = _thin_runs(pixels, view, near, scratch[0])
+        ends, far_ink, far_middle = _thin_runs(pixels, view, far, scratch[1])
         for i in range(starts):
             for j in range(ends):
                 slope = (scratch[1, j] - scratch[0, i]) / (far - near)
@@ -197,9 +211,9 @@ def _level(pixels: np.ndarray, view: _View, y: int, x: int) -> int:
 
 @kernel(forceinline=True)
 def _thin_runs(
-    pixels: np.ndarray, view: _View, x: int, middles: np.ndarray, side: int
+    pixels: np.ndarray, view: _View, x: int, middles: np.ndarray
 ) -> tuple[int, int, float]:
-    """Put the middle of each thin run of ink down column `x` in `middles[side]`.
+    """Put the middle of each thin run of ink down column `x` in `middles`.
 
     Returns their number, and the amount and the middle of all the ink in the column.
     """
@@ -217,7 +231,7 @@ def _thin_runs(
                 start = y
                 continue
             inked, moment = inked + y - start, moment + (y - start) * (y + start)
-            middles[side, count] = (start + y - 1) / 2
+            middles[count] = (start + y - 1) / 2
             count += y - start <= _THICKEST * view.width + 1 and count < _MOST_LINES
             start = -1
     return count, inked, moment / (2 * inked)
@@ -240,7 +254,7 @@ def _mostly_inked(
 
 @kernel
 def _trace(
-    pixels: np.ndarray, view: _View, left: int, right: int, line: np.void, scratch: np.ndarray
+    pixels: np.ndarray, view: _View, left: int, right: int, line: Record, scratch: np.ndarray
 ) -> bool:
     """Follow a rough `line`, fit it where nothing else touches it, and say if it is straight."""
     middles, masses, peaks = scratch[2], scratch[3], scratch[4]
@@ -271,7 +285,7 @@ def _trace(
 
 @kernel
 def _fit(
-    view: _View, line: np.void, middles: np.ndarray, masses: np.ndarray, peaks: np.ndarray
+    view: _View, line: Record, middles: np.ndarray, masses: np.ndarray, peaks: np.ndarray
 ) -> bool:
     """Fit a line by least squares to the columns of its usual mass, and say if it is straight."""
     length, flawless = line.last - line.first + 1, _is_flawless(line, middles, masses)
@@ -300,7 +314,7 @@ def _fit(
 
 
 @kernel
-def _judge(view: _View, line: np.void, middles: np.ndarray, masses: np.ndarray) -> bool:
+def _judge(view: _View, line: Record, middles: np.ndarray, masses: np.ndarray) -> bool:
     """Measure how far a fitted line strays, and say if it is straight and whole enough."""
     length, usual = line.last - line.first + 1, line.thickness * line.level
     near, faded = int(line.thickness / 2) + 1, 0.55 * usual
@@ -339,14 +353,14 @@ def _judge(view: _View, line: np.void, middles: np.ndarray, masses: np.ndarray) 
 
 
 @kernel(forceinline=True)
-def _is_clipped(view: _View, line: np.void, x: int) -> bool:
+def _is_clipped(view: _View, line: Record, x: int) -> bool:
     """Whether part of the line's thickness lies outside the scan at `x`."""
     y = line.offset + line.slope * x + 0.5
     return min(y, view.height - y) < line.thickness / 2 - 0.1
 
 
 @kernel(forceinline=True)
-def _is_flawless(line: np.void, middles: np.ndarray, masses: np.ndarray) -> bool:
+def _is_flawless(line: Record, middles: np.ndarray, masses: np.ndarray) -> bool:
     """Whether a line is level, ends alike, and is nowhere thinner, however much ink touches it."""
     mass, middle, alike = masses[line.first], middles[line.first], 0
     for x in range(line.first, line.last + 1):

@@ -5,10 +5,10 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from benchmarks.spoiling import ruled_sheet
 from samplesift.cli.cut import command
 from samplesift.data.files import list_files
 from tests.made import glyphs
+from tests.spoiling import ruled_sheet
 
 
 @pytest.fixture(autouse=True)

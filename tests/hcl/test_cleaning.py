@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.spoiling import SPOILINGS, photograph, spoil
 from samplesift.data.samples import Bitmaps, Scans
 from samplesift.hcl import canvas
 from samplesift.hcl.bitmaps import INK_LEVEL
@@ -18,6 +17,7 @@ from samplesift.hcl.ruling import find_ruling
 from samplesift.hcl.synth import draw_writer
 from tests import naive
 from tests.made import glyphs
+from tests.spoiling import SPOILINGS, photograph, spoil
 
 HANZI = glyphs(3, 8).reshape(-1, 64, 64) * np.uint8(255)
 THICK = 5

@@ -2,10 +2,10 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.spoiling import photograph, ruled_sheet, shadow, snapshot
 from samplesift.hcl.sheets.cells import cut_cell
 from samplesift.hcl.sheets.grid import find_grid
 from tests.made import glyphs
+from tests.spoiling import photograph, ruled_sheet, shadow, snapshot
 
 CELL = 60
 WRITING = glyphs(6, 8) * np.uint8(255)

@@ -6,13 +6,13 @@ import numpy as np
 from samplesift.data.samples import Scans
 from samplesift.hcl.cleaning.light import FAINTEST
 from samplesift.hcl.cleaning.masks import pen_width, rim, square
-from samplesift.hcl.levels import survey
+from samplesift.hcl.levels import Record, survey
 from samplesift.hcl.ruling import find_ruling
 
 
-def erase_ruling(page: np.ndarray) -> list[np.void]:
+def erase_ruling(page: np.ndarray) -> list[Record]:
     """Erase the ruling in place, and return its lines."""
-    erased: list[np.void] = []
+    erased: list[Record] = []
     for _ in range(3):  # a bold line can hide a faint one
         found = survey(Scans.of([page], "light"))[0]
         if not found["contrast"]:
@@ -29,7 +29,7 @@ def erase_ruling(page: np.ndarray) -> list[np.void]:
     return erased
 
 
-def _believed(lines: np.ndarray, page: np.ndarray) -> list[np.void]:
+def _believed(lines: np.ndarray, page: np.ndarray) -> list[Record]:
     """Doubtful lines are ruling in the company of sure ones, or if the glyph is of another pen."""
     outer = np.array([not 0.2 < place_of(line, page.shape) < 0.8 for line in lines], bool)
     lines = lines[lines["sure"] | outer]
@@ -49,13 +49,13 @@ def _believed(lines: np.ndarray, page: np.ndarray) -> list[np.void]:
     return list(lines) if unlike or (small and min(page.shape) >= 48) else []
 
 
-def place_of(line: np.void, shape: tuple[int, ...]) -> float:
+def place_of(line: Record, shape: tuple[int, ...]) -> float:
     """Where a line crosses the middle of the page, from 0 to 1."""
     height, width = shape[::-1] if line["upright"] else shape
     return (line["offset"] + line["slope"] * width / 2 + 0.5) / height
 
 
-def _erase_line(page: np.ndarray, line: np.void) -> None:
+def _erase_line(page: np.ndarray, line: Record) -> None:
     """Erase a level `ruling.LINE` in place, but for the strokes that cross it or are darker."""
     height, width = page.shape
     x = np.arange(max(line["first"] - 1, 0), min(line["last"] + 2, width))
@@ -111,7 +111,7 @@ def erase_edging(page: np.ndarray, ruled: bool, uneven: bool) -> bool:
     return True
 
 
-def without_leftovers(page: np.ndarray, lines: list[np.void], faintest: float) -> np.ndarray:
+def without_leftovers(page: np.ndarray, lines: list[Record], faintest: float) -> np.ndarray:
     """Drop the crumbs of erased lines, ink from beyond them, and faint marks far from the glyph.
 
     The page is blank unless a mark of some size, away from the lines, reaches the `faintest` level.

@@ -68,7 +68,7 @@ def even_page(sheet: np.ndarray, noise: float) -> tuple[np.ndarray, bool]:
     flat = cv2.morphologyEx(calm, cv2.MORPH_GRADIENT, square(3)) < FAINTEST + 2 * noise
     dim = (paper > darkest) & (paper < brightest - FAINTEST / 2 - 2 * noise)
     bare = cv2.absdiff(paper, calm) < 3 + 2 * noise
-    uneven = np.count_nonzero(flat & dim & bare) > 0.02 * sheet.size
+    uneven = bool((flat & dim & bare).mean() > 0.02)
     paper = paper if uneven else np.maximum(paper, quantile(paper, 0.7))
     shortfall, lit = cv2.subtract(paper, sheet), np.maximum(paper, darkest)
     page = cv2.divide(shortfall, lit, scale=brightest)

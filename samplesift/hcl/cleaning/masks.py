@@ -27,7 +27,8 @@ def light_mask(image: np.ndarray) -> np.ndarray:
 
 def outline_length(mask: np.ndarray) -> int:
     """How many pairs of neighbours lie on either side of a mask's edge."""
-    return np.count_nonzero(mask[1:] != mask[:-1]) + np.count_nonzero(mask[:, 1:] != mask[:, :-1])
+    down, across = mask[1:] != mask[:-1], mask[:, 1:] != mask[:, :-1]
+    return int(np.count_nonzero(down) + np.count_nonzero(across))
 
 
 def pen_width(mask: np.ndarray) -> float:

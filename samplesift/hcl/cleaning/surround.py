@@ -6,7 +6,7 @@ import numpy as np
 from samplesift.data.samples import Ink
 from samplesift.hcl.blemishes import SMALLEST
 from samplesift.hcl.cleaning.light import DEEPEST_SHADOW, FAINTEST, has_dark_ink, votes_for_paper
-from samplesift.hcl.cleaning.masks import light_mask, rim, square
+from samplesift.hcl.cleaning.masks import light_mask, pen_width, rim, square
 
 
 def inside_surround(scan: np.ndarray, ink: Ink, noise: float) -> np.ndarray | None:
@@ -35,7 +35,10 @@ def inside_surround(scan: np.ndarray, ink: Ink, noise: float) -> np.ndarray | No
             framed = inside_surround(~paper, "dark", noise)
             if framed is not None and framed.size > 0.6 * paper.size:  # it was a frame, not paper
                 return framed
-        if has_dark_ink(paper, ink):
+        light = light_mask(paper)
+        if pen_width(light) < 0.45 * pen_width(1 - light):  # bold strokes around a hole
+            continue
+        if (light.mean() < 0.75 and votes_for_paper(light) > 1.8) or has_dark_ink(paper, ink):
             return filled.copy()
     return None
 
@@ -48,7 +51,7 @@ def _paper_region(sheet: np.ndarray) -> np.ndarray | None:
     outlines = cv2.findContours(light, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     hull = cv2.convexHull(np.concatenate(outlines))
     inside = cv2.fillConvexPoly(np.zeros_like(light), hull, 1)
-    area, (short, long) = np.count_nonzero(inside), sorted(cv2.minAreaRect(hull)[1])
+    area, (short, long) = np.count_nonzero(inside), np.sort(cv2.minAreaRect(hull)[1])
     if area < 0.08 * sheet.size or np.count_nonzero(light) < 0.38 * area or long > 3 * short:
         return None
     left, top, width, height = cv2.boundingRect(hull)
@@ -89,12 +92,14 @@ def _is_shadow(sheet: np.ndarray, inside: np.ndarray, noise: float, on_white: bo
         return False
     steps = cv2.morphologyEx(sheet, cv2.MORPH_GRADIENT, square(3))
     marks = (steps > FAINTEST + 6 * noise) > reached
-    return shade > (0.35 if rim(inside).any() else 0.8) or np.count_nonzero(marks) > 4
+    return shade > (0.35 if rim(inside).any() else 0.8) or int(marks.sum()) > 4
 
 
 def _is_ragged(sheet: np.ndarray, inside: np.ndarray, noise: float) -> bool:
     """Whether the surround's shade may reach into the outermost pixels of the paper."""
-    _, _, width, height = cv2.boundingRect(inside)
-    shortfall = (cv2.dilate(sheet, square(3)) - sheet)[inside > cv2.erode(inside, square(3))]
-    blurred = np.count_nonzero(shortfall > FAINTEST + 4 * noise) > len(shortfall) / 4
-    return blurred or np.count_nonzero(inside) < width * height
+    left, top, width, height = cv2.boundingRect(inside)
+    if np.count_nonzero(inside) < width * height:
+        return True
+    paper = sheet[top : top + height, left : left + width]
+    dimmed = cv2.dilate(paper, square(3)) - paper > FAINTEST / 2 + 4 * noise
+    return any(side.mean() > 0.8 for side in (dimmed[0], dimmed[-1], dimmed[:, 0], dimmed[:, -1]))

@@ -67,7 +67,7 @@ def _area(corners: np.ndarray) -> float:
 def _cells(straight: np.ndarray, bridge: int) -> tuple[np.ndarray, float]:
     """The cells' corners and the lines' thickness, if gaps shorter than `bridge` are closed."""
     sag, sway = map(bend, _level_strokes(straight, bridge))
-    y, x = np.indices(straight.shape, np.float32, sparse=True)
+    y, x = np.indices((len(sway), len(sag)), np.float32, sparse=True)
     flat = cv2.remap(straight, x + sway[:, None], y + sag, cv2.INTER_LINEAR)
     views = _level_strokes(flat, bridge)
     rows, columns = find_spans(views)
@@ -109,8 +109,11 @@ def _level_strokes(straight: np.ndarray, bridge: int) -> list[np.ndarray]:
     for view in (straight, cv2.transpose(straight)):
         joined = cv2.morphologyEx(view, cv2.MORPH_CLOSE, np.ones((1, bridge), np.uint8))
         if bridge > 1:  # joining makes blots of writing
-            joined -= cv2.morphologyEx(joined, cv2.MORPH_OPEN, np.ones((7, 1), np.uint8))
-        views.append(cv2.morphologyEx(joined, cv2.MORPH_OPEN, np.ones((1, 6 + bridge), np.uint8)))
+            joined *= (
+                cv2.morphologyEx(joined, cv2.MORPH_OPEN, np.ones((7, 1), np.uint8)) <= joined // 4
+            )
+        strokes = cv2.morphologyEx(joined, cv2.MORPH_OPEN, np.ones((1, 6 + bridge), np.uint8))
+        views.append(strokes * (strokes > FAINTEST // 2))
     return views
 
 

@@ -66,7 +66,7 @@ def _long_lines(view: np.ndarray, near: np.ndarray) -> np.ndarray:
     highest = cv2.dilate(ink[:, None], np.ones((SMALLEST_CELL - 1, 1), np.uint8))[:, 0]
     peaks = np.flatnonzero((ink == highest) & (cover > max(0.3 * cover.max(), SMALLEST_CELL)))
     # A thick line is one flat peak, or several with no dip between them.
-    dips = np.minimum.reduceat(ink, peaks)[:-1] < 0.7 * ink[peaks[1:]] if len(peaks) else []
+    dips = np.minimum.reduceat(ink, peaks)[:-1] < 0.7 * ink[peaks[1:]]
     groups = np.split(peaks, np.flatnonzero(dips) + 1)
     return np.array([(group[0] + group[-1]) // 2 for group in groups if len(group)], int)
 

@@ -87,7 +87,7 @@ def _slope_and_fan(ink: np.ndarray) -> tuple[float, float]:
 
     def best(slopes: np.ndarray, fans: np.ndarray, step: float, count: int) -> tuple[float, float]:
         tried = [(slope, fan) for slope in slopes.tolist() for fan in fans.tolist()]
-        return max(tried, key=lambda pair: sharpness(*pair, step, count))
+        return max(tried, key=lambda pair: sharpness(pair[0], pair[1], step, count))
 
     slopes, fans = (
         np.linspace(-_STEEPEST, _STEEPEST, 73),
