@@ -64,7 +64,11 @@ class FittedEstimator:
 
     def _margins(self, features: Features) -> np.ndarray:
         margins = np.asarray(self.estimator.decision_function(features.fine), float)
-        return np.column_stack([np.zeros_like(margins), margins]) if margins.ndim == 1 else margins
+        if margins.ndim == 1:
+            return np.column_stack([np.zeros_like(margins), margins])
+        if _scores_pairs(self.estimator):
+            return _worst_duels(margins, len(self.estimator.classes_))
+        return margins
 
 
 class EstimatorLearner(Learner):
@@ -124,8 +128,10 @@ class EstimatorLearner(Learner):
         for name, value in estimator.get_params().items():
             if name.endswith("random_state") and value is None:
                 estimator.set_params(**{name: seed})
-            elif name.endswith("decision_function_shape"):  # "ovo" would score pairs of classes
+            elif name.endswith("decision_function_shape"):  # a wrapper expects a score a class
                 estimator.set_params(**{name: "ovr"})
+        if _scores_pairs(estimator):
+            _last_step(estimator).set_params(decision_function_shape="ovo")
         return estimator
 
     @contextmanager
@@ -159,6 +165,25 @@ def _classifier_class(name: str) -> type:
     if not is_classifier:
         raise ValueError(f"{name} is no classifier class. Name one such as sklearn.svm.SVC.")
     return found
+
+
+def _last_step(estimator: Any) -> Any:
+    return _last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def _scores_pairs(estimator: Any) -> bool:
+    """Whether it is a support vector machine that holds a duel between each two classes."""
+    return hasattr(_last_step(estimator), "decision_function_shape")
+
+
+def _worst_duels(duels: np.ndarray, classes: int) -> np.ndarray:
+    """Score each class by its worst duel. A count of votes would not say how close the call was."""
+    worst = np.full((len(duels), classes), np.inf)
+    ends = np.cumsum(np.arange(classes - 1, 1, -1))
+    for first, against_later in enumerate(np.split(duels, ends, axis=1)):
+        worst[:, first] = np.minimum(worst[:, first], against_later.min(axis=1))
+        worst[:, first + 1 :] = np.minimum(worst[:, first + 1 :], -against_later)
+    return worst
 
 
 def _weight_argument(estimator: Any) -> str:

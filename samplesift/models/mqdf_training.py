@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 from pydantic import Field
 
+from samplesift.data.axes import main_axes
 from samplesift.data.dataset import Dataset
 from samplesift.data.splits import rows_by_class
 from samplesift.errors import InputError
@@ -26,6 +27,8 @@ _MEAN_RATE = 0.3
 _BOOST = 0.7
 _MOST_HELD_OUT = 10_000
 _MOST_FOR_SCATTER = 200_000
+_MOST_FOR_AXES = 4096
+_WIDE = 1024  # wider vectors are first narrowed, as the projection's time is cubic in the width
 
 
 class _Spectra(NamedTuple):
@@ -89,23 +92,38 @@ def _fit_projection(training: Dataset, dimensions: int) -> tuple[Projection, np.
         )
     means = class_moments(training, fine)[0]
     some = training.take(_evenly(len(training.rows), _MOST_FOR_SCATTER))
+    centre, basis = means.mean(axis=0), _narrow_basis(training, means, dimensions)
+
+    def narrowed(offsets: np.ndarray) -> np.ndarray:
+        return offsets if basis is None else offsets @ basis
 
     def scatter(span: slice) -> np.ndarray:
-        offsets = (fine[some.rows[span]] - means[some.labels[span]]).astype(np.float32)
+        offsets = narrowed((fine[some.rows[span]] - means[some.labels[span]]).astype(np.float32))
         return (offsets.T @ offsets).astype(np.float64)
 
     within = sum(threads.imap(scatter, threads.blocks(len(some.rows), 4096))) / len(some.rows)
-    centre = means.mean(axis=0)
-    between = (means - centre).T @ (means - centre) / len(means)
-    ridge = _RIDGE * (np.trace(within) or np.trace(between) or 1) / len(centre)
-    whiten = np.linalg.inv(np.linalg.cholesky(within + ridge * np.eye(len(centre)))).T
+    apart = narrowed(means - centre)
+    between = apart.T @ apart / len(means)
+    ridge = _RIDGE * (np.trace(within) or np.trace(between) or 1) / len(within)
+    whiten = np.linalg.inv(np.linalg.cholesky(within + ridge * np.eye(len(within)))).T
     axes = (
         whiten @ np.linalg.eigh(whiten.T @ (between + within) @ whiten)[1][:, ::-1][:, :dimensions]
     )
     pooled = axes.T @ within @ axes
     unit = np.trace(pooled) / len(pooled) or 1
+    axes = axes if basis is None else basis @ axes
     projection = Projection(centre.astype("f4"), (axes / unit**0.5).astype("f4"))
     return projection, (pooled / unit).astype("f4")
+
+
+def _narrow_basis(training: Dataset, means: np.ndarray, dimensions: int) -> np.ndarray | None:
+    """For wide vectors, the directions between the class means and the main axes within classes."""
+    fine, count = training.features.fine, max(dimensions, _WIDE // 2 - len(means))
+    if fine.shape[1] <= max(_WIDE, count + len(means)):
+        return None
+    some = training.take(_evenly(len(training), _MOST_FOR_AXES))
+    axes = main_axes(fine[some.rows] - means[some.labels].astype(np.float32), count, seed=0)
+    return np.linalg.qr(np.hstack([axes, (means - means.mean(axis=0)).T]))[0].astype(np.float32)
 
 
 def _evenly(count: int, most: int) -> np.ndarray:
@@ -136,6 +154,8 @@ def _spectra(
 ) -> _Spectra:
     shape = (len(projected.classes), len(pooled), axes)
     spectra = _Spectra(*(np.empty(s, np.float32) for s in (shape[:2], shape[::2], shape)))
+    is_small = projected.class_sizes + axes <= 0.8 * len(pooled)
+    shared = np.linalg.eigh(pooled)[1] if is_small.any() else pooled
 
     def decompose(span: slice, rows: np.ndarray, starts: np.ndarray) -> None:
         for c, own in enumerate(np.split(rows, starts[1:-1]), span.start):
@@ -144,8 +164,14 @@ def _spectra(
             spectra.means[c] = shares @ vectors
             offsets = (vectors - spectra.means[c]) * np.sqrt(shares)[:, None]
             pooling = max(_POOLING, 20 / (20 + len(own)))  # a small class says little of itself
-            scatter = offsets.T @ offsets
-            values, directions = np.linalg.eigh((1 - pooling) * scatter + pooling * pooled)
+            covariance = (1 - pooling) * (offsets.T @ offsets) + pooling * pooled
+            if is_small[c]:  # its axes lie near the pooled ones and its samples: search only there
+                minor, major = shared[:, :-axes], shared[:, -axes:]
+                basis = np.hstack([minor @ np.linalg.qr((offsets @ minor).T)[0], major])
+                values, directions = np.linalg.eigh(basis.T @ covariance @ basis)
+                directions = basis @ directions
+            else:
+                values, directions = np.linalg.eigh(covariance)
             spectra.variances[c], spectra.axes[c] = values[-axes:], directions[:, -axes:]
 
     map_classes(projected, decompose)

@@ -58,7 +58,13 @@ def rank_by_odds(log_odds: np.ndarray, top: int) -> Ranking:
     """
     shifted = log_odds - log_odds.max(axis=1, keepdims=True)
     distances = 1 + np.log(np.exp(shifted).sum(axis=1, keepdims=True)) - shifted
-    nearest = np.argsort(distances, axis=1, kind="stable")[:, :top]
+    if 4 * top > distances.shape[1]:
+        nearest = np.argsort(distances, axis=1, kind="stable")[:, :top]
+    else:  # a few passes beat a sort
+        nearest, left = np.empty((len(distances), top), np.int64), np.minimum(distances, 1e30)
+        for place in range(top):
+            nearest[:, place] = left.argmin(axis=1)
+            left[np.arange(len(left)), nearest[:, place]] = np.inf
     return Ranking(nearest.astype(np.int32), np.take_along_axis(distances, nearest, axis=1))
 
 
