@@ -1,4 +1,4 @@
-"""Selection step by step, and its stopping rule (Ren 2007, section 4)."""
+"""The paper's selection step by step, and its stopping rule (Ren 2007, section 4)."""
 
 from collections.abc import Callable, Iterator
 from itertools import count
@@ -9,17 +9,38 @@ import numpy as np
 from samplesift.data.dataset import Dataset
 from samplesift.data.splits import shuffled_position
 from samplesift.errors import InputError
-from samplesift.selection.subsets import Method, Standing, Verdict, apportion
+from samplesift.models.learner import Learner
+from samplesift.selection.confidence import confidence
+from samplesift.selection.control import (
+    ALL_ASKED_FOR,
+    HELD_OUT,
+    NOT_COMPARED,
+    Control,
+    Scorer,
+    can_judge,
+    random_subset,
+)
+from samplesift.selection.subsets import (
+    Method,
+    RankedClasses,
+    Recognitions,
+    Subset,
+    apportion,
+    size_to_keep,
+)
+from samplesift.selection.trials import Memory, Trials
 
 Stop = Literal["training", "held-out"]
-Trial = Callable[[np.ndarray], Verdict]
+Recognise = Callable[[np.ndarray], Recognitions]
 """Trains a classifier on the marked samples, and lets it recognise all of them."""
 
-_HELD_OUT = 0.25
+_WATCHED = 0.25
 _RERANKINGS = 10
 
 
-class Plan(NamedTuple):
+class PaperPlan(NamedTuple):
+    """The settings of one of the paper's methods, as `ConfidenceSelector` describes them."""
+
     method: Method = "b"
     unit: float = 20
     """Samples that a class loses at each step, or its share if below 1."""
@@ -31,13 +52,17 @@ class Plan(NamedTuple):
     seed: int = 0
 
 
-class Step(NamedTuple):
+class PaperStep(NamedTuple):
+    """A mask of the samples that are left, and the accuracy that the stopping rule watches."""
+
     kept: np.ndarray
     accuracy: float
 
 
-class Curve(NamedTuple):
-    steps: list[Step]
+class PaperCurve(NamedTuple):
+    """The steps that were taken, and the position of the chosen one."""
+
+    steps: list[PaperStep]
     chosen: int
 
     @property
@@ -45,36 +70,107 @@ class Curve(NamedTuple):
         return self.steps[self.chosen].kept
 
 
-def select(trial: Trial, data: Dataset, pool: np.ndarray, plan: Plan) -> Curve:
-    """Choose among the samples marked in `pool`. Step 0 is the whole pool."""
+def select(recognise: Recognise, data: Dataset, pool: np.ndarray, plan: PaperPlan) -> PaperCurve:
+    """Shrink a training set by one of the paper's methods.
+
+    Parameters
+    ----------
+    recognise : callable
+        From a mask of samples to what their classifier makes of all of `data`.
+    data : Dataset
+    pool : ndarray
+        Marks the samples to choose among. They are step 0.
+    plan : PaperPlan
+
+    Returns
+    -------
+    PaperCurve
+    """
     labels = data.labels
     sizes = np.bincount(labels[pool])
     units = sizes * plan.unit if plan.unit < 1 else np.full(len(sizes), plan.unit)
-    steps = _steps(trial, labels, pool, pool, units, plan)
+    steps = _steps(recognise, labels, pool, pool, units, plan)
     if plan.keep is not None:
         final = _kept_sizes(sizes, plan.keep, len(labels))
         taken = list(steps)
         # Boundary samples alone make a poor model, so a class's last half is thinned at random.
         if (kept := taken[-1].kept.copy()).sum() > final.sum():
             kept[taken[-1].kept] = shuffled_position(labels[kept], plan.seed) < final[labels[kept]]
-            taken.append(Step(kept, float(trial(kept).correct[pool].mean())))
-        return Curve(taken, len(taken) - 1)
+            taken.append(PaperStep(kept, float(recognise(kept).correct[pool].mean())))
+        return PaperCurve(taken, len(taken) - 1)
     if plan.stop == "training":
         return _follow(steps, plan.steps)
 
     held = pool.copy()
-    held[pool] = data.take(pool).hold_out(_HELD_OUT, plan.seed)
+    held[pool] = data.take(pool).hold_out(_WATCHED, plan.seed)
     if not held.any():
         raise InputError("No class has samples to spare for `stop: held-out`. Use `training`.")
     # A pilot on the other writers, shrinking at the same pace, finds the step to stop at.
     rest = pool & ~held
     pace = np.bincount(labels[rest]) / np.maximum(sizes, 1)
-    pilot = _follow(_steps(trial, labels, rest, held, units * pace, plan), plan.steps)
+    pilot = _follow(_steps(recognise, labels, rest, held, units * pace, plan), plan.steps)
     taken = [step for _, step in zip(pilot.steps, steps, strict=False)]
-    return Curve(taken, min(pilot.chosen, len(taken) - 1))
+    return PaperCurve(taken, min(pilot.chosen, len(taken) - 1))
 
 
-def _follow(steps: Iterator[Step], length: int | None) -> Curve:
+def paper_verdict(
+    plan: PaperPlan, removed: int, control: Control | None, samples: str = "held-out"
+) -> str:
+    """What a user should know of a subset by one of the paper's methods, in plain words."""
+    if not removed and plan.keep is not None:
+        return ALL_ASKED_FOR
+    if not removed:
+        return (
+            "Nothing was removed: the paper's rule stops as soon as a step does not raise the "
+            "accuracy, and the first did not. Set `keep`, or use `sift`."
+        )
+    return NOT_COMPARED if control is None else control.verdict(samples)
+
+
+def recognise_with(trials: Trials, data: Dataset, measure: str) -> Recognise:
+    """What `select` needs, from trials on `data` and the name of a confidence."""
+
+    def recognise(kept: np.ndarray) -> Recognitions:
+        ranking = trials.rank(Subset(np.flatnonzero(kept)), data)
+        return Recognitions(confidence(ranking, measure), ranking.predicted == data.labels)
+
+    return recognise
+
+
+def pilot_control(
+    learner: Learner, data: Dataset, plan: PaperPlan, measure: str, memory: Memory | None = None
+) -> Control | None:
+    """Follow the plan without some of the samples, and compare it with random on those.
+
+    This judges the method and changes nothing that it selects. `plan.keep` must be a count. Returns
+    None where too few samples can be held out.
+    """
+    is_held = data.hold_out(HELD_OUT, plan.seed)
+    held, rest = data.take(is_held), data.take(~is_held)
+    if not can_judge(held):
+        return None
+    share, trials = len(rest) / len(data), Trials(learner, rest, plan.seed, memory)
+    if plan.keep is not None:
+        classes = int(np.count_nonzero(rest.class_sizes))
+        plan = plan._replace(keep=min(max(round(share * plan.keep), classes), len(rest)))
+    if plan.unit >= 1:
+        plan = plan._replace(unit=max(share * plan.unit, 1))
+    everything, scorer = np.ones(len(rest), bool), Scorer.suited_to(data, held.labels)
+
+    def credits(positions: np.ndarray) -> np.ndarray:
+        return scorer.credits(trials.rank(Subset(positions), held))
+
+    try:
+        full = scorer.score(credits(np.flatnonzero(everything)))
+        curve = select(recognise_with(trials, rest, measure), rest, everything, plan)
+        kept = np.flatnonzero(curve.kept)
+        own, random = credits(kept), credits(random_subset(rest.labels, len(kept), plan.seed + 1))
+    except ValueError:  # the learner, or the stopping rule, cannot spare the held-out samples
+        return None
+    return Control.of(scorer, own, [random], full)
+
+
+def _follow(steps: Iterator[PaperStep], length: int | None) -> PaperCurve:
     """Stop at the first step that does not improve on the one before, which is then chosen."""
     taken, chosen = [next(steps)], 0
     for n, step in enumerate(steps, 1):
@@ -83,35 +179,39 @@ def _follow(steps: Iterator[Step], length: int | None) -> Curve:
             chosen = n
         if n == length or (length is None and chosen < n):
             break
-    return Curve(taken, chosen)
+    return PaperCurve(taken, chosen)
 
 
 def _steps(
-    trial: Trial,
+    recognise: Recognise,
     labels: np.ndarray,
     pool: np.ndarray,
     watched: np.ndarray,
     units: np.ndarray,
-    plan: Plan,
-) -> Iterator[Step]:
+    plan: PaperPlan,
+) -> Iterator[PaperStep]:
     """Ever smaller subsets of `pool`, each with its classifier's accuracy on `watched`."""
 
-    def standing_among(rows: np.ndarray, verdict: Verdict) -> Standing:
-        return Standing(labels[rows], Verdict(*(part[rows] for part in verdict)), plan.seed)
+    def ranked_among(rows: np.ndarray, recognitions: Recognitions) -> RankedClasses:
+        return RankedClasses(
+            labels[rows], Recognitions(*(part[rows] for part in recognitions)), plan.seed
+        )
 
-    kept, verdict = pool, trial(pool)
-    yield Step(kept, float(verdict.correct[watched].mean()))
-    among, standing = pool, standing_among(pool, verdict)
-    for totals in _schedule(standing, units, plan, len(labels)):
+    kept, recognitions = pool, recognise(pool)
+    yield PaperStep(kept, float(recognitions.correct[watched].mean()))
+    among, ranked = pool, ranked_among(pool, recognitions)
+    for totals in _schedule(ranked, units, plan, len(labels)):
         if plan.rerank and plan.method != "random":
-            among, standing = kept, standing_among(kept, verdict)
+            among, ranked = kept, ranked_among(kept, recognitions)
         kept = among.copy()
-        kept[among] = standing.keep(plan.method, totals)
-        verdict = trial(kept)
-        yield Step(kept, float(verdict.correct[watched].mean()))
+        kept[among] = ranked.keep(plan.method, totals)
+        recognitions = recognise(kept)
+        yield PaperStep(kept, float(recognitions.correct[watched].mean()))
 
 
-def _schedule(first: Standing, units: np.ndarray, plan: Plan, samples: int) -> Iterator[np.ndarray]:
+def _schedule(
+    first: RankedClasses, units: np.ndarray, plan: PaperPlan, samples: int
+) -> Iterator[np.ndarray]:
     """Each class's size at steps 1, 2, ..., until none can shrink further."""
     if plan.keep is not None:
         final = np.maximum(_kept_sizes(first.sizes, plan.keep, samples), first.sizes // 2)
@@ -128,10 +228,5 @@ def _schedule(first: Standing, units: np.ndarray, plan: Plan, samples: int) -> I
 
 
 def _kept_sizes(sizes: np.ndarray, keep: float, samples: int) -> np.ndarray:
-    target = round(keep * samples if keep < 1 else keep)
-    if not np.count_nonzero(sizes) <= target <= samples:
-        raise InputError(
-            f"`keep` asks for {target:,} samples, but there are {samples:,} in "
-            f"{np.count_nonzero(sizes):,} classes, which need one each. Change `keep`."
-        )
-    return apportion(sizes, min(target, sizes.sum()))
+    size = size_to_keep(keep, samples, int(np.count_nonzero(sizes)))
+    return apportion(sizes, min(size, sizes.sum()))

@@ -1,28 +1,53 @@
-"""Which samples each class keeps at one step of selection (Ren 2007, section 4)."""
+"""Subsets, and which samples each class keeps at one step of the paper's selection."""
 
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from samplesift.data.splits import position_in_class, shuffled_position
+from samplesift.errors import InputError
 
 Method = Literal["a", "b", "c", "random"]
 
 
-class Verdict(NamedTuple):
-    """How a classifier did on each training sample."""
+class Subset(NamedTuple):
+    """The positions of some samples, in rising order, and their weights if they have any."""
+
+    positions: np.ndarray
+    weights: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, positions: np.ndarray, weights: np.ndarray | None = None) -> Self:
+        """From positions in any order."""
+        order = np.argsort(positions)
+        return cls(positions[order], None if weights is None else weights[order])
+
+
+class Recognitions(NamedTuple):
+    """How sure a classifier is of each training sample, and whether it is right."""
 
     confidence: np.ndarray
     correct: np.ndarray
 
 
-class Standing:
-    """Each class's correct and wrong samples, ranked apart, with the boundary samples first."""
+class RankedClasses:
+    """Each class's correct and wrong samples, ranked apart, with the boundary samples first.
 
-    def __init__(self, labels: np.ndarray, verdict: Verdict, seed: int) -> None:
-        self._labels, self._verdict, self._seed = labels, verdict, seed
-        self._groups = 2 * labels + ~verdict.correct
+    This is section 4 of Ren (2007).
+
+    Parameters
+    ----------
+    labels : ndarray
+    recognitions : Recognitions
+        Of the same samples.
+    seed : int
+        For the method "random".
+    """
+
+    def __init__(self, labels: np.ndarray, recognitions: Recognitions, seed: int) -> None:
+        self._labels, self._verdict, self._seed = labels, recognitions, seed
+        self._groups = 2 * labels + ~recognitions.correct
         counts = np.bincount(self._groups, minlength=2 * labels.max() + 2)
         self.correct, self.wrong = counts[0::2], counts[1::2]
         self.sizes = self.correct + self.wrong
@@ -30,7 +55,7 @@ class Standing:
     def totals_after(self, method: Method, dropped: np.ndarray) -> np.ndarray:
         """How many samples each class keeps once it has `dropped` so many.
 
-        Ours: a class keeps at least five samples and a tenth of its size, and so has a spread.
+        Ours: a class keeps at least five samples and a tenth of its size, and so can still vary.
         """
         floor = np.minimum(self.sizes, np.maximum(5, self.sizes // 10))
         if method == "b":  # equation 8
@@ -42,7 +67,7 @@ class Standing:
     def keep(self, method: Method, totals: np.ndarray) -> np.ndarray:
         """Mark the samples that fill each class's total."""
         if method == "random":
-            return self._lot < totals[self._labels]
+            return self._random_rank < totals[self._labels]
         wrong = {
             "a": np.round(self.wrong * totals / np.maximum(self.sizes, 1)).astype(int),
             "b": np.minimum(self.wrong, totals - 1),
@@ -56,8 +81,19 @@ class Standing:
         return position_in_class(self._groups, np.argsort(self._verdict.confidence, kind="stable"))
 
     @cached_property
-    def _lot(self) -> np.ndarray:
+    def _random_rank(self) -> np.ndarray:
         return shuffled_position(self._labels, self._seed)
+
+
+def size_to_keep(keep: float, samples: int, classes: int) -> int:
+    """The number of samples that a count, or a share below 1, asks for."""
+    size = round(keep * samples if keep < 1 else keep)
+    if not classes <= size <= samples:
+        raise InputError(
+            f"`keep` asks for {size:,} samples, but there are {samples:,} in "
+            f"{classes:,} classes, which need one each. Change `keep`."
+        )
+    return size
 
 
 def apportion(sizes: np.ndarray, total: int) -> np.ndarray:

@@ -13,13 +13,13 @@ from samplesift import ConfidenceSelector, InputError, MQDFClassifier, TemplateC
 from samplesift.data.dataset import Dataset
 from samplesift.data.splits import hold_out
 from samplesift.selection.confidence import c1, c2, c3
-from samplesift.selection.steps import Plan, select
-from samplesift.selection.subsets import Standing, Verdict, apportion
+from samplesift.selection.steps import PaperPlan, select
+from samplesift.selection.subsets import RankedClasses, Recognitions, apportion
 from tests.made import blobs
 
 # One class of 100: samples 0-79 are recognised, and confidence rises with the index.
 LABELS = np.zeros(100, int)
-VERDICT = Verdict(np.arange(100.0), np.arange(100) < 80)
+RECOGNITIONS = Recognitions(np.arange(100.0), np.arange(100) < 80)
 class_sizes = st.lists(st.integers(1, 60), min_size=2, max_size=6)
 
 
@@ -28,18 +28,18 @@ def labelled(labels, **others):
 
 
 def kept_by(method, dropped):
-    standing = Standing(LABELS, VERDICT, 0)
+    ranked = RankedClasses(LABELS, RECOGNITIONS, 0)
     return np.flatnonzero(
-        standing.keep(method, standing.totals_after(method, np.array([dropped])))
+        ranked.keep(method, ranked.totals_after(method, np.array([dropped])))
     ).tolist()
 
 
-def random_trial(labels):
-    def trial(kept):
+def recognise_at_random(labels):
+    def recognise(kept):
         rng = np.random.default_rng(kept.sum())
-        return Verdict(rng.random(len(labels)), rng.random(len(labels)) < 0.7)
+        return Recognitions(rng.random(len(labels)), rng.random(len(labels)) < 0.7)
 
-    return trial
+    return recognise
 
 
 def test_the_three_confidences():
@@ -66,12 +66,12 @@ def test_method_c_keeps_no_misrecognised_sample():
 def test_selection_stops_before_the_first_step_that_does_not_improve(
     accuracies, steps, length, chosen
 ):
-    def trial(kept):
-        return Verdict(
-            VERDICT.confidence, np.arange(100) < 10 * accuracies[(100 - kept.sum()) // 10]
+    def recognise(kept):
+        return Recognitions(
+            RECOGNITIONS.confidence, np.arange(100) < 10 * accuracies[(100 - kept.sum()) // 10]
         )
 
-    curve = select(trial, labelled(LABELS), np.ones(100, bool), Plan("a", 10, steps))
+    curve = select(recognise, labelled(LABELS), np.ones(100, bool), PaperPlan("a", 10, steps))
     assert (len(curve.steps), curve.chosen) == (length, chosen)
 
 
@@ -83,8 +83,8 @@ def test_selection_stops_before_the_first_step_that_does_not_improve(
 )
 def test_no_class_runs_empty_or_loses_its_spread(sizes, method, unit, rerank):
     labels = np.repeat(np.arange(len(sizes)), sizes)
-    plan = Plan(method, unit, steps=99, rerank=rerank)
-    for step in select(random_trial(labels), labelled(labels), labels >= 0, plan).steps:
+    plan = PaperPlan(method, unit, steps=99, rerank=rerank)
+    for step in select(recognise_at_random(labels), labelled(labels), labels >= 0, plan).steps:
         assert (np.bincount(labels, step.kept) >= np.minimum(sizes, 5)).all()
 
 
@@ -92,9 +92,9 @@ def test_no_class_runs_empty_or_loses_its_spread(sizes, method, unit, rerank):
 def test_keep_gives_exactly_the_size_asked_for(sizes, method, share, rerank):
     labels = np.repeat(np.arange(len(sizes)), sizes)
     total = max(len(sizes), round(share * len(labels)))
-    plan = Plan(method, keep=total, rerank=rerank)
+    plan = PaperPlan(method, keep=total, rerank=rerank)
     counts = np.bincount(
-        labels, select(random_trial(labels), labelled(labels), labels >= 0, plan).kept
+        labels, select(recognise_at_random(labels), labelled(labels), labels >= 0, plan).kept
     )
     assert counts.tolist() == apportion(np.array(sizes), total).tolist()
     assert counts.sum() == total and counts.min() >= 1
@@ -105,12 +105,14 @@ def test_held_out_stopping_watches_writers_that_were_not_trained_on():
     data = labelled(labels, groups=writers)
     held = data.hold_out(0.25, 0)
 
-    def trial(kept):  # held-out writers gain for two steps; the others only ever lose
+    def recognise(kept):  # held-out writers gain for two steps; the others only ever lose
         step = round((1 - kept.sum() / (200 if kept[held].any() else 150)) * 10)
         gain = np.arange(200) % 25 < [5, 10, 15, 5][step]
-        return Verdict(np.arange(200.0), np.where(held, gain, step == 0))
+        return Recognitions(np.arange(200.0), np.where(held, gain, step == 0))
 
-    assert select(trial, data, labels == 0, Plan("random", 0.1, stop="held-out")).chosen == 2
+    assert (
+        select(recognise, data, labels == 0, PaperPlan("random", 0.1, stop="held-out")).chosen == 2
+    )
 
 
 @given(class_sizes, st.integers(1, 9))
@@ -123,9 +125,9 @@ def test_holding_out_leaves_every_class_something_to_train_on(sizes, writers):
 @pytest.mark.parametrize(
     "estimator", [None, MQDFClassifier(), LogisticRegression(), LinearSVC(), GaussianNB()]
 )
-def test_the_selector_keeps_the_samples_nearest_the_border(estimator):
+def test_method_b_keeps_the_samples_nearest_the_border(estimator):
     x = np.linspace(-1, 1, 200)[:, None]
-    selector = ConfidenceSelector(estimator, keep=0.5, confidence="c2")
+    selector = ConfidenceSelector(estimator, method="b", keep=0.5, confidence="c2")
     kept, labels = selector.fit_resample(x, np.where(x[:, 0] > 0, "right", "left"))
     assert np.array_equal(kept, x[selector.sample_indices_]) and set(labels) == {"left", "right"}
     assert len(kept) == 100 and np.abs(kept).max() < 0.55
@@ -150,7 +152,7 @@ def test_wrong_labels_pass_for_boundary_samples_unless_they_are_dropped():
     vectors, labels = blobs(noise=0.3)
     labels[:10] = (labels[:10] + 1) % 5
     kept = (
-        ConfidenceSelector(keep=0.5, drop_bad=drop).fit(vectors, labels).sample_indices_
+        ConfidenceSelector(method="b", keep=0.5, drop_bad=drop).fit(vectors, labels).sample_indices_
         for drop in (False, True)
     )
     assert [(rows < 10).sum() for rows in kept] == [10, 0]
@@ -163,7 +165,9 @@ def test_an_impossible_size_or_an_estimator_without_scores_is_refused():
         ConfidenceSelector(LinearRegression()).fit(*blobs())
 
 
-def test_a_small_subset_is_not_made_of_outliers():
+@pytest.mark.parametrize("method", ["sift", "b"])
+def test_a_small_subset_is_not_made_of_outliers(method):
     vectors, labels = blobs(each=400)
-    model = TemplateClassifier().fit(*ConfidenceSelector(keep=0.08).fit_resample(vectors, labels))
+    selector = ConfidenceSelector(TemplateClassifier(), method=method, keep=0.08)
+    model = TemplateClassifier().fit(*selector.fit_resample(vectors, labels))
     assert model.score(*blobs(seed=1)) > 0.85

@@ -2,7 +2,7 @@
 #
 #   samplesift run embeddings.yaml
 #
-# Paths start from this file's folder. The result is runs/embeddings/select/b/kept.csv, whose
+# Paths start from this file's folder. The result is runs/embeddings/select/sift/kept.csv, whose
 # `record` column is each kept sample's zero-based row.
 
 data:
@@ -13,13 +13,14 @@ data:
   train: {path: embeddings.npz, percent: 0-80}
   test: {path: embeddings.npz, percent: 80-100}
 
+# The subset suits the model that chose it. To select for your own, name it, as in
+# `model: {estimator: sklearn.svm.SVC, params: {C: 10}}`.
 model: {kind: refined}
 
 select:
-  methods: [b, random]     # trust b only where it beats the random control
+  methods: [sift]
   keep: 0.5                # a share, or a number of samples
-  drop_bad: true           # leave out likely wrong labels, which would pass for boundary samples
-  rerank: true
+  # within: 0.005          # in place of `keep`: the smallest subset that loses at most half a point
 
 # List the likely wrong labels in runs/embeddings/audit/suspects.csv.
 audit:

@@ -1,1 +1,1 @@
-"""`select`: smaller training sets by the paper's methods, beside a random control."""
+"""`select`: smaller training sets by `sift` and by the paper's methods, beside a random control."""

@@ -1,157 +1,167 @@
-"""The work of `select`: each method's curve, its kept samples and its model."""
-
-from pathlib import Path
-from typing import Any
+"""The work of `select`: each method's curve, its kept samples, its control and its verdict."""
 
 import numpy as np
-from xxhash import xxh3_128_hexdigest
 
-from samplesift.data.source import WHOLE_FILE
-from samplesift.experiment.engine.job import Arrays, Job
-from samplesift.experiment.report.figures import figure
+from samplesift.experiment.engine.job import Job
 from samplesift.experiment.report.output import Summary, write_csv
 from samplesift.experiment.stages.audit.stage import suspects_of
 from samplesift.experiment.stages.extract.feature_files import Extraction
-from samplesift.experiment.stages.train import fitting
-from samplesift.models.classifier import Classifier
+from samplesift.experiment.stages.select.plots import plot_curves
+from samplesift.experiment.stages.select.results import Figures, SubsetResults
+from samplesift.experiment.stages.select.stage import methods_of
 from samplesift.progress import log, track
-from samplesift.recipes.predictor import Predictor
-from samplesift.selection.confidence import confidence
-from samplesift.selection.steps import Curve, Plan, select
-from samplesift.selection.subsets import Verdict
-
-Point = dict[str, Any]
+from samplesift.recipes.kinds import make_learner
+from samplesift.selection.control import Control, Scorer, random_subset
+from samplesift.selection.sift.sifter import WITHIN, Sifter
+from samplesift.selection.steps import PaperPlan, paper_verdict, pilot_control, select
+from samplesift.selection.subsets import Subset, size_to_keep
 
 _COLUMNS = ["step", "samples_per_class", "train_accuracy", "test_accuracy", "chosen", "samples"]
-
-
-class _Trials:
-    """Each subset is tried once: methods share step 0, and a rerun resumes from the checkpoints."""
-
-    def __init__(self, job: Job, data: Extraction) -> None:
-        self._job, self._data = job, data
-
-    def __call__(self, kept: np.ndarray) -> Verdict:
-        result = self._result(kept)
-        return Verdict(result["confidence"], result["correct"])
-
-    def test_accuracy(self, kept: np.ndarray) -> float | None:
-        return float(self._result(kept)["test_accuracy"]) if self._data.test else None
-
-    def recogniser(self, kept: np.ndarray) -> Classifier:
-        if kept.all():
-            return fitting.trained(self._job, self._data).classifier
-        config, training = self._job.config, self._data.train.data
-        return Classifier.fit(config.learner_for(training), training.take(kept), config.seed)
-
-    def _result(self, kept: np.ndarray) -> Arrays:
-        name = xxh3_128_hexdigest(kept.tobytes())
-        if saved := self._job.checkpoints.load(name):
-            return saved
-        recogniser, train = self.recogniser(kept), self._data.train.data
-        test = self._data.test and self._data.test.data
-        ranking = recogniser.rank(train, in_training=True)
-        result = {
-            "confidence": confidence(ranking, self._job.config.select.confidence),
-            "correct": ranking.predicted == train.labels,
-            "test_accuracy": np.array(recogniser.rank(test).accuracy(test.labels) if test else 0.0),
-        }
-        self._job.checkpoints.save(name, result)
-        return result
+_COLUMNS += ["held_out_score", "held_out_random", "strategy"]
+_SAME_SIZE = 0.02  # a step of `random` that is this near to a subset's size is its control
 
 
 def run_selection(job: Job) -> Summary:
-    data, settings = Extraction.load(job.upstream["extract"]), job.config.select
-    trials, pool = _Trials(job, data), np.ones(len(data.train.data.labels), bool)
-    if settings.drop_bad:
-        pool = suspects_of(data, job.config).spare(data.train.data.labels)
-    plan = Plan(**settings.model_dump(include=set(Plan._fields)), seed=job.config.seed)
-
-    points: dict[str, list[Point]] = {}
-    methods = sorted(set(settings.methods))  # so the control comes last, and can match the others
-    for method in track(methods, "Selecting", len(methods)):
-        log.info(f"select: method {method}")
-        steps = plan.steps
-        if method == "random" and points and plan.keep is None:
-            steps = max(map(len, points.values())) - 1
-        curve = select(trials, data.train.data, pool, plan._replace(method=method, steps=steps))
-        points[method] = _points(curve, trials, len(data.classes))
-        _save_choice(job.folder / method, curve.kept, trials, data)
-
-    rows = ([name, *(point[key] for key in _COLUMNS)] for name in points for point in points[name])
+    """Run every method, and write the curves."""
+    data, methods = Extraction.load(job.upstream["extract"]), methods_of(job.config)
+    run = _Selection(job, data)
+    chosen = {"sift": run.sift()} if "sift" in methods else {}
+    papers = sorted(set(methods) - {"sift"})  # so `random` comes last, and can match the others
+    for method in track(papers, "Selecting", len(papers)):
+        run.follow(method)
+    chosen |= {method: run.judge(method) for method in papers}
+    rows = ([name, *map(point.get, _COLUMNS)] for name in run.curves for point in run.curves[name])
     write_csv(job.folder / "curve.csv", ["method", *_COLUMNS], rows)
-    _plot(job.folder / "curve.png", points, data.synthetic)
-    return {
+    scorer = run.results.on_test or Scorer.suited_to(data.train.data, data.train.data.labels)
+    everything = {"step": 0} | run.results.figures(Subset(run.offered), run.pool)
+    if run.full_score is not None:
+        everything["held_out_score"] = run.full_score
+    summary = {
         "synthetic": data.synthetic,
-        "dropped_as_bad": int((~pool).sum()),
-        "all": _figures(points[methods[0]][0]),
-        "methods": {name: _choice(points[name], points.get("random", [])) for name in points},
-        "published": settings.published,
+        "dropped_as_bad": int((~run.pool).sum()),
+        "measure": run.measure or scorer.measure,
+        "all": everything,
+        "methods": chosen,
+        "published": job.config.select.published,
+        "notices": list(dict.fromkeys(run.notices)),
     }
+    plot_curves(job.folder / "curve.png", run.curves, summary)
+    return summary
 
 
-def _points(curve: Curve, trials: _Trials, classes: int) -> list[Point]:
-    return [
-        {
-            "step": n,
-            "samples": int(step.kept.sum()),
-            "samples_per_class": float(step.kept.sum() / classes),
-            "train_accuracy": step.accuracy,
-            "test_accuracy": trials.test_accuracy(step.kept),
-            "chosen": int(n == curve.chosen),
+class _Selection:
+    """What the methods of one run share."""
+
+    def __init__(self, job: Job, data: Extraction) -> None:
+        self._job, self._settings, self._seed = job, job.config.select, job.config.seed
+        training = data.train.data
+        self.notices: list[str] = []
+        self._learner = job.config.learner_for(training)
+        if self._settings.weighted and not (job.config.model or self._learner.takes_weights):
+            self.notices.append(f"{self._learner.title} takes no weights, so `logistic` is used.")
+            self._learner = make_learner("logistic")
+        self.results = SubsetResults(job, data, self._learner)
+        self.pool = np.ones(len(training), bool)
+        if self._settings.drop_bad:
+            self.pool = suspects_of(data, job.config).spare(training.labels)
+        self.offered = np.flatnonzero(self.pool)
+        self._training, self._clean = training, training.take(self.offered)
+        self._size = None
+        if self._settings.keep is not None:
+            classes = int(np.count_nonzero(training.class_sizes))
+            size = size_to_keep(self._settings.keep, len(training), classes)
+            self._size = min(size, len(self.offered))
+        self.curves: dict[str, list[Figures]] = {}
+        self.measure: str | None = None
+        self.full_score: float | None = None
+        self._kept: dict[str, np.ndarray] = {}
+        self._random_steps: list[np.ndarray] = []
+
+    def sift(self) -> Figures:
+        """Select by `sift`."""
+        log.info("select: sift")
+        settings, memory = self._settings, self._job.checkpoints
+        sifter = Sifter(self._learner, self._clean, settings.weighted, self._seed, memory)
+        tolerance = WITHIN if settings.within is None else settings.within
+        sifted = sifter.to_size(self._size) if self._size else sifter.to_score(tolerance)
+        subset = sifted.subset._replace(positions=self.offered[sifted.subset.positions])
+        figures = self.results.figures(subset, self.pool)
+        self.notices += self.results.save(self._job.folder / "sift", subset, with_weights=True)
+        points = {
+            samples: {
+                "samples": samples,
+                "samples_per_class": samples / len(self._clean.classes),
+                "held_out_score": control.score,
+                "held_out_random": control.random,
+                "strategy": strategy,
+            }
+            for samples, strategy, control in sifted.curve
         }
-        for n, step in enumerate(curve.steps)
-    ]
+        figures |= {"strategy": sifted.strategy, "weighted": settings.weighted}
+        points[figures["samples"]] = points.get(figures["samples"], {}) | figures | {"chosen": 1}
+        self.curves["sift"] = [{"step": n, "chosen": 0} | p for n, p in enumerate(points.values())]
+        random = {"samples": figures["samples"]}
+        if self.results.on_test:
+            random = self.results.figures(self._random(figures["samples"]), self.pool)
+        within = {} if self._size else {"within": tolerance}
+        return figures | within | self._beside(random, sifted.control, sifted.verdict)
 
+    def follow(self, method: str) -> None:
+        """Select by one of the paper's methods, or at random in their steps."""
+        log.info(f"select: method {method}")
+        plan = self._plan(method)
+        others = [len(curve) for name, curve in self.curves.items() if name != "sift"]
+        if method == "random" and others and plan.keep is None:
+            plan = plan._replace(steps=max(others) - 1)
+        curve = select(self.results.recognise, self._training, self.pool, plan)
+        self.curves[method] = [
+            {"step": n, "chosen": int(n == curve.chosen)}
+            | self.results.figures(Subset(np.flatnonzero(step.kept)), self.pool)
+            for n, step in enumerate(curve.steps)
+        ]
+        self._kept[method] = kept = np.flatnonzero(curve.kept)
+        self.notices += self.results.save(self._job.folder / method, Subset(kept), False)
+        if method == "random":
+            self._random_steps = [step.kept for step in curve.steps]
 
-def _figures(point: Point) -> Point:
-    return {key: value for key, value in point.items() if key != "chosen"}
+    def judge(self, method: str) -> Figures:
+        """The figures of a method that has been followed: on the test set, or else by a pilot."""
+        figures = dict(next(point for point in self.curves[method] if point["chosen"]))
+        del figures["chosen"]
+        if method == "random":
+            return figures
+        plan, kept = self._plan(method), self._kept[method]
+        random, removed = self._random(len(kept)), len(self.offered) - len(kept)
+        of_random = self.results.figures(random, self.pool)
+        if self.results.on_test:
+            control = self.results.test_control(Subset(kept), random)
+            verdict = paper_verdict(plan, removed, control, "test")
+            return figures | {"control": of_random, "verdict": verdict}
+        piloted = None
+        if removed:
+            measure, memory = self._settings.confidence, self._job.checkpoints
+            piloted = pilot_control(self._learner, self._clean, plan, measure, memory)
+        return figures | self._beside(of_random, piloted, paper_verdict(plan, removed, piloted))
 
+    def _plan(self, method: str) -> PaperPlan:
+        given = self._settings.model_dump(include=set(PaperPlan._fields))
+        return PaperPlan(**given | {"method": method, "keep": self._size, "seed": self._seed})
 
-def _choice(curve: list[Point], control: list[Point]) -> Point:
-    """The chosen step, beside the control's step of the nearest size."""
-    chosen = next(point for point in curve if point["chosen"])
-    if not control or control is curve:
-        return _figures(chosen)
-    nearest = min(control, key=lambda point: abs(point["samples"] - chosen["samples"]))
-    return _figures(chosen) | {"control": _figures(nearest)}
+    def _random(self, size: int) -> Subset:
+        for kept in self._random_steps:
+            if abs(kept.sum() - size) <= _SAME_SIZE * size:
+                return Subset(np.flatnonzero(kept))
+        return Subset(self.offered[random_subset(self._clean.labels, size, self._seed)])
 
-
-def _save_choice(folder: Path, kept: np.ndarray, trials: _Trials, data: Extraction) -> None:
-    folder.mkdir()
-    rows, catalogue = data.train.data.rows[kept], data.train.catalogue
-    records = [
-        None if record == WHOLE_FILE else record for record in catalogue.record[rows].tolist()
-    ]
-    columns = catalogue.sources(rows), catalogue.labels[rows].tolist(), records
-    write_csv(folder / "kept.csv", ["source", "label", "record"], zip(*columns, strict=True))
-    np.save(folder / "kept.npy", np.isin(np.arange(len(catalogue)), rows))
-    fitting.store(folder, Predictor.of(data.inputs, data.train.data, trials.recogniser(kept)))
-
-
-def _plot(path: Path, points: dict[str, list[Point]], synthetic: bool) -> None:
-    """The paper's figure 1: a panel for each method, with the control behind it."""
-    panels = [name for name in points if name != "random"] or ["random"]
-    with figure(path, 1.5 + 3.2 * len(panels), 4) as drawn:
-        row = drawn.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
-        for axes, name in zip(row, panels, strict=True):
-            for split, colour in (("train", "C0"), ("test", "C1")):
-                _draw_curve(axes, points[name], split, split, color=colour, marker="o", ms=3)
-                if name != "random" and "random" in points:
-                    label = f"{split}, random"
-                    _draw_curve(axes, points["random"], split, label, color=colour, ls=":")
-            chosen = next(point for point in points[name] if point["chosen"])
-            axes.axvline(chosen["samples_per_class"], color="0.3", lw=1, ls="--", label="chosen")
-            axes.set(title=f"Method {name}", xlabel="training samples per class")
-        row[0].set_ylabel("accuracy (%)" + ", synthetic data" * synthetic)
-        drawn.legend(
-            *row[0].get_legend_handles_labels(),
-            loc="outside lower center",
-            ncols=3 if len(panels) == 1 else 5,
-        )
-
-
-def _draw_curve(axes: Any, curve: list[Point], split: str, label: str, **look: Any) -> None:
-    if curve[0][f"{split}_accuracy"] is not None:
-        accuracies = [100 * point[f"{split}_accuracy"] for point in curve]
-        axes.plot([point["samples_per_class"] for point in curve], accuracies, label=label, **look)
+    def _beside(self, random: Figures, control: Control | None, verdict: str) -> Figures:
+        """A subset's control and verdict, with the held-out scores if there are any."""
+        if control is None:
+            return {"control": random, "verdict": verdict}
+        self.measure, self.full_score = control.measure, control.full
+        return {
+            "held_out_score": control.score,
+            "held_out_samples": control.judged_on,
+            "standard_error": control.standard_error,
+            "control": random | {"held_out_score": control.random},
+            "verdict": verdict,
+        }

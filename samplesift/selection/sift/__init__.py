@@ -1,0 +1,1 @@
+"""`sift`, our own method of selection. docs/selection.md describes it; `sifter` is its entry."""

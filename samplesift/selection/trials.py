@@ -1,0 +1,58 @@
+"""Fitting a learner to subsets of one data set, with no fit made twice."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Protocol
+
+import numpy as np
+from xxhash import xxh3_128, xxh3_128_hexdigest
+
+from samplesift.data.dataset import Dataset
+from samplesift.models.classifier import Classifier
+from samplesift.models.learner import Learner
+from samplesift.models.ranking import Ranking
+from samplesift.selection.subsets import Subset
+
+
+class Memory(Protocol):
+    """Where results outlive the process, so that a killed run resumes."""
+
+    def load(self, name: str) -> Mapping[str, np.ndarray] | None: ...
+
+    def save(self, name: str, arrays: Mapping[str, Any]) -> None: ...
+
+
+class Trials:
+    """Fits subsets of `data`, and lets their models rank other samples of the same source."""
+
+    def __init__(
+        self, learner: Learner, data: Dataset, seed: int, memory: Memory | None = None
+    ) -> None:
+        self._learner, self._data, self._seed, self._memory = learner, data, seed, memory
+        self._latest: dict[str, Classifier] = {}
+
+    def rank(self, subset: Subset, samples: Dataset, top: int = 2) -> Ranking:
+        """How the model of `subset` ranks `samples`."""
+        top = min(top, np.count_nonzero(self._data.class_sizes))
+        name = f"{self.name_of(subset)} {xxh3_128_hexdigest(samples.rows.tobytes())} {top}"
+        if self._memory and (saved := self._memory.load(name)):
+            return Ranking(**saved)
+        ranking = self.classifier(subset).rank(samples, top, in_training=True)
+        if self._memory:
+            self._memory.save(name, ranking._asdict())
+        return ranking
+
+    def classifier(self, subset: Subset) -> Classifier:
+        """The model of `subset`. The latest three are kept."""
+        if (name := self.name_of(subset)) not in self._latest:
+            training = replace(self._data.take(subset.positions), weights=subset.weights)
+            self._latest = dict(list(self._latest.items())[-2:])
+            self._latest[name] = Classifier.fit(self._learner, training, self._seed)
+        return self._latest[name]
+
+    def name_of(self, subset: Subset) -> str:
+        """A digest of the subset's rows and weights."""
+        digest = xxh3_128(self._data.rows[subset.positions].tobytes())
+        if subset.weights is not None:
+            digest.update(subset.weights.tobytes())
+        return digest.hexdigest()
