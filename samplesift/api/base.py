@@ -52,7 +52,7 @@ class LearnerClassifier(ClassifierMixin, BaseEstimator):
         predictor = Predictor.of(self.inputs_, self._training, self.classifier_)
         predictor = replace(predictor, typed_labels=True)
         with threads.limit(self.n_jobs), threads.serial_blas():
-            return predictor.validated(self.as_learner(), self._training, self._seed)[0]
+            return predictor.validated(self.as_learner().abridged(), self._training, self._seed)[0]
 
     def _fit(
         self, X: Any, y: Any, groups: Any = None, weights: Any = None, distorted: Any = None
@@ -68,6 +68,7 @@ class LearnerClassifier(ClassifierMixin, BaseEstimator):
                 groups,
                 as_table=self._takes_tables,
                 with_copies=learner.splits_its_samples,
+                with_canvases=learner.takes_canvases,
             )
             if len(training.classes) < 2:
                 raise InputError(f"y holds only one class, '{y[0]}'. At least two are needed.")

@@ -39,6 +39,7 @@ def dataset_of(
     missing_label: Any = None,
     as_table: bool = False,
     with_copies: bool = True,
+    with_canvases: bool = False,
 ) -> tuple[Dataset, InputDescription]:
     """Read samples in memory just as the command line reads them from files.
 
@@ -53,8 +54,10 @@ def dataset_of(
         Take any numbers for a table's columns, which may have gaps.
     with_copies : bool
         Look for copies, so that splits keep them together.
+    with_canvases : bool
+        Keep the canvases of images, for a learner that `takes_canvases`.
     """
-    features, inputs = _read(X, as_table)
+    features, inputs = _read(X, as_table, with_canvases)
     count = len(features.fine)
     classes, labels = encode_labels(y, count, missing_label)
     if groups is not None:
@@ -79,7 +82,10 @@ def learner_for(estimator: Any, X: Any, data: Dataset) -> tuple[Learner, Dataset
     if estimator is None:
         return suited_learner(data), data
     if hasattr(estimator, "as_learner"):
-        return estimator.as_learner(), data
+        ours = estimator.as_learner()
+        if ours.takes_canvases and data.kind == "images":
+            data = replace(data, features=_read(X, as_table=False, with_canvases=True)[0])
+        return ours, data
     learner = EstimatorLearner.checked(estimator=estimator)
     as_given = replace(data, given=GivenSamples(X.tocsr() if issparse(X) else X))
     if data.kind == "vectors":
@@ -152,9 +158,10 @@ def seed_of(random_state: Any) -> int:
     return check_random_state(random_state).randint(2**31)
 
 
-def _read(X: Any, as_table: bool) -> tuple[Features, InputDescription]:
+def _read(X: Any, as_table: bool, with_canvases: bool) -> tuple[Features, InputDescription]:
     if is_images(X):
-        inputs = InputDescription(kind="images", width=_GRADIENTS.width, extractor=_GRADIENTS)
+        extractor = replace(_GRADIENTS, keeps_canvases=with_canvases)
+        inputs = InputDescription(kind="images", width=extractor.width, extractor=extractor)
         return features_like(X, inputs), inputs
     layout = None
     if isinstance(X, pd.DataFrame):
@@ -180,6 +187,8 @@ def _numbers(X: Any) -> np.ndarray:
                 f"X has over {MAX_CELLS:,} cells once dense. Reduce its columns first."
             )
         X = X.toarray()
+    if type(X) is np.ndarray and X.dtype == np.float16:
+        X = X.astype(np.float32)  # scikit-learn would choose double precision
     if not (type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in NUMBER_TYPES):
         X = check_array(X, dtype=NUMBER_TYPES, ensure_all_finite=False)
     if X.dtype != np.uint8 and np.isinf(X).any():

@@ -30,7 +30,7 @@ class _GlyphFeatures(TransformerMixin, BaseEstimator):
         extractor = self.as_extractor()
 
         def extract(scans: Scans, first: int) -> np.ndarray:
-            fine, coarse = extractor(scans)
+            fine, coarse, _ = extractor(scans)
             return fine if coarse is None else np.hstack([coarse, fine])
 
         features = self._map(extract, X)

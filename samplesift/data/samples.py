@@ -47,9 +47,11 @@ class Features(NamedTuple):
 
     fine: np.ndarray
     coarse: np.ndarray | None = None
+    canvases: np.ndarray | None = None
+    """Of images, where the model asks for them: (n, SIDE, SIDE) bytes, cropped to the ink."""
 
     def take(self, rows: np.ndarray | slice) -> "Features":
-        return Features(self.fine[rows], None if self.coarse is None else self.coarse[rows])
+        return Features._make(None if part is None else part[rows] for part in self)
 
 
 Samples = Scans | Bitmaps | Features

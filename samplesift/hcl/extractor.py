@@ -27,6 +27,8 @@ class Extractor:
     kind: str
     normalisation: str
     grid: int = 8
+    keeps_canvases: bool = False
+    """Whether the features come with the canvases, for a model that looks at the glyph itself."""
 
     def __post_init__(self) -> None:
         if self.normalisation not in (offered := NORMALISATIONS[self.kind]):
@@ -45,8 +47,10 @@ class Extractor:
         if isinstance(samples, Features):
             return samples
         if self.kind == "directional":
-            return directional_features(self._words(samples))
-        return Features(self._gradients(to_canvas(samples, margin=1)))
+            kept = to_canvas(samples, margin=1) if self.keeps_canvases else None
+            return directional_features(self._words(samples))._replace(canvases=kept)
+        canvases = to_canvas(samples, margin=1)
+        return Features(self._gradients(canvases), None, canvases if self.keeps_canvases else None)
 
     def distorted(self, glyphs: Scans | Bitmaps, copies: int, seed: list[int]) -> np.ndarray:
         """Gradient features of distorted copies: (samples, copies, features)."""

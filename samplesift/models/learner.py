@@ -44,6 +44,8 @@ class Learner(Section):
     """Whether `fit` holds samples out, and so has to know their copies."""
     takes_weights: ClassVar[bool] = False
     takes_distortions: ClassVar[bool] = False
+    takes_canvases: ClassVar[bool] = False
+    """Whether it needs `Features.canvases`, and so images."""
     takes_given_samples: ClassVar[bool] = False
     """Whether it learns from `Dataset.given`, where there is one, in place of the features."""
 
@@ -61,4 +63,12 @@ class Learner(Section):
 
     def as_fitted(self, model: Any) -> Self:
         """This learner with whatever it tuned for `model` fixed, so that further models match."""
+        return self
+
+    def abridged(self) -> Self:
+        """A learner that is quicker and a little less accurate, where this one takes minutes.
+
+        Its models may teach how far to trust this one's. They never set an error bound, and their
+        accuracy is never reported.
+        """
         return self

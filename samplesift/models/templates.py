@@ -66,7 +66,7 @@ class TemplateLearner(Learner):
     splits_its_samples: ClassVar[bool] = False
 
     def fit(self, training: Dataset, seed: int) -> Templates:
-        fine, coarse = training.features
+        fine, coarse, _ = training.features
         means, deviations = class_moments(training, fine)
         if coarse is None:
             stage = CoarseStage.by_projection(means, self.candidates)

@@ -1,7 +1,7 @@
 """What a model takes: how the training samples were read, and so how new ones are."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
@@ -66,7 +66,7 @@ class InputDescription(BaseModel):
                 "Give samples of the same kind."
             )
         if not isinstance(samples, Features):
-            fine, coarse = features = self.extractor(samples)
+            fine, coarse, _ = features = self.extractor(samples)
             if coarse is not None and self.width == COARSE + FINE:  # as a pipeline passed them on
                 return Features(np.hstack([coarse, fine]))
             return features
@@ -111,9 +111,8 @@ def describe_rows(blocks: Iterable[np.ndarray], layout: TableLayout | None) -> I
 
 def joined(blocks: list[Features]) -> Features:
     """Blocks of features, one after another."""
-    coarse = [block.coarse for block in blocks if block.coarse is not None]
-    fine = np.concatenate([block.fine for block in blocks])
-    return Features(fine, np.concatenate(coarse) if coarse else None)
+    parts: Any = zip(*blocks, strict=True)
+    return Features._make(None if part[0] is None else np.concatenate(part) for part in parts)
 
 
 def are_bytes(values: np.ndarray) -> bool:

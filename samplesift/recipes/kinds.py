@@ -16,7 +16,7 @@ RECOGNISERS = {
     "mqdf": "models.mqdf_training.MQDFLearner",
     "nearest-neighbor": "models.neighbours.NeighbourLearner",
 }
-KINDS = RECOGNISERS | TABLE_KINDS
+KINDS = RECOGNISERS | {"cnn": "hcl.network.learner.CNNLearner"} | TABLE_KINDS
 """Where each kind's learner is. Its module is imported when a config or a model file names it."""
 
 _WIDEST_FOR_MQDF = 4096

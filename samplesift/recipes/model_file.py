@@ -120,6 +120,8 @@ def _assemble(about: dict[str, Any], arrays: dict[str, np.ndarray]) -> Predictor
     learner = learner_class(about["kind"])
     if encoder and encoder.standardises != learner.needs_one_scale:
         raise ValueError("its encoder does not suit its kind")
+    if learner.takes_canvases != inputs.extractor.keeps_canvases:
+        raise ValueError("its extractor does not suit its kind")
     classifier = Classifier(about["kind"], load(learner.stored_as, "model."), codes, encoder)
     calibration = Calibration(**about["calibration"]) if about["calibration"] else None
     typed = bool(about.get("typed_labels"))

@@ -43,13 +43,13 @@ def test_normalisation_matches_its_twin(glyph, by_density):
 
 @given(any_glyph)
 def test_directional_features_match_their_twin(glyph):
-    fine, coarse = directional_features(bitmaps.to_words(packed(glyph)))
+    fine, coarse, _ = directional_features(bitmaps.to_words(packed(glyph)))
     assert (coarse[0].tolist(), fine[0].tolist()) == naive.directional(glyph)
 
 
 @pytest.mark.parametrize("glyph", [CHECKERBOARD, FULL])
 def test_the_busiest_and_the_fullest_glyph_do_not_wrap(glyph):
-    fine, coarse = EXTRACTORS[0](packed(glyph))
+    fine, coarse, _ = EXTRACTORS[0](packed(glyph))
     assert (coarse[0].tolist(), fine[0].tolist()) == naive.directional(naive.normalise(glyph, True))
     twin = naive.gradient_features(to_canvas(packed(glyph), 1)[0], 8, True)
     assert np.abs(EXTRACTORS[1](packed(glyph)).fine[0] - twin).mean() < 1

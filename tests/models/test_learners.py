@@ -35,7 +35,7 @@ def mixed_table(classes):
 
 
 @pytest.mark.parametrize(("make", "classes"), [(vectors, 2), (mixed_table, 3)])
-@pytest.mark.parametrize("kind", [*KINDS, OWN], ids=str)
+@pytest.mark.parametrize("kind", [*(kind for kind in KINDS if kind != "cnn"), OWN], ids=str)
 def test_it_learns_alike_on_any_threads_and_from_its_file(kind, make, classes, tmp_path):
     data, inputs = make(classes)
     training, new = data.take(slice(40 * classes)), data.take(slice(40 * classes, None))
@@ -53,6 +53,12 @@ def test_it_learns_alike_on_any_threads_and_from_its_file(kind, make, classes, t
         write_model(Predictor.of(inputs, training, classifier), tmp_path / "model.npz")
         stored = read_model(tmp_path / "model.npz").classifier
         assert np.array_equal(stored.rank(new, top=classes).distances, ranking.distances)
+
+
+@pytest.mark.parametrize("make", [vectors, mixed_table])
+def test_the_network_refuses_all_but_images(make):
+    with pytest.raises(InputError, match="`cnn` learns from images"):
+        Classifier.fit(make_learner("cnn"), make(2)[0])
 
 
 @pytest.mark.parametrize("kind", KINDS)

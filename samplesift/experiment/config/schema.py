@@ -72,9 +72,15 @@ class Config(TableSettings):
         return given
 
     @property
+    def keeps_canvases(self) -> bool:
+        """Whether the model looks at the glyphs themselves, beside their features."""
+        return self.model is not None and self.model.takes_canvases
+
+    @property
     def image_features(self) -> FeatureSettings:
-        """`features`, or the recipe's."""
-        if self.recipe == "best" and "features" not in self.model_fields_set:
+        """`features`, or the recipe's. A network goes with gradient features under any recipe."""
+        wants_gradients = self.recipe == "best" or self.keeps_canvases
+        if wants_gradients and "features" not in self.model_fields_set:
             return FeatureSettings(kind="gradient")
         return self.features
 

@@ -28,7 +28,7 @@ from samplesift.experiment.engine.run_folder import Slot
 from samplesift.experiment.engine.stages import NEEDS, code_behind, stage
 from samplesift.experiment.engine.workers import run_tasks
 from samplesift.experiment.report.output import Summary, to_json, write_text
-from samplesift.progress import log
+from samplesift.progress import log, resumable
 
 
 class StageResult(NamedTuple):
@@ -152,7 +152,8 @@ def _build(planned: PlannedStage, draft: Path, checkpoints: Checkpoints) -> Summ
     started = time.perf_counter()
     upstream = {need.stage: need.slot.folder for need in planned.upstream}
     job = Job(planned.config, draft, upstream, checkpoints, run_tasks, planned.settings)
-    summary = stage(planned.stage).run(job)
+    with resumable(checkpoints):
+        summary = stage(planned.stage).run(job)
     for name, (given, stamp) in planned.stamps.items():
         if fingerprints.input_stamp(given) != stamp:
             raise InputError(

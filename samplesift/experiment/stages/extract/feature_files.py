@@ -11,7 +11,7 @@ import numpy as np
 
 from samplesift.data.arrays import read_npz
 from samplesift.data.dataset import UNLABELLED, Dataset
-from samplesift.data.samples import Features
+from samplesift.data.samples import SIDE, Features
 from samplesift.data.source import Catalogue, encode
 from samplesift.errors import InputError, reading
 from samplesift.experiment.engine.manifest import Manifest, read_summary
@@ -126,7 +126,7 @@ def _load_split(folder: Path, inputs: InputDescription, classes: np.ndarray | No
     catalogue = Catalogue(
         np.load(folder / "labels.npy"), **read_npz(folder / "origins.npz", folder)
     )
-    fine, coarse = _map(folder / "fine.npy"), _map(folder / "coarse.npy")
+    fine, coarse, canvases = (_map(folder / f"{name}.npy") for name in Features._fields)
     others = {
         name: _map(folder / f"{name}.npy") for name in ("copies", "time", "distorted", "signatures")
     }
@@ -137,6 +137,10 @@ def _load_split(folder: Path, inputs: InputDescription, classes: np.ndarray | No
         or fine.dtype not in (("f8",) if inputs.kind == "table" else ("u1", "f4"))
         or (coarse is None) == (inputs.extractor.kind == "directional")
         or (coarse is not None and (coarse.dtype, coarse.shape) != ("u1", (count, COARSE)))
+        or (canvases is None) == inputs.extractor.keeps_canvases
+        or (
+            canvases is not None and (canvases.dtype, canvases.shape) != ("u1", (count, SIDE, SIDE))
+        )
         or (distorted is not None and distorted.shape[::2] != fine.shape)
         or any(len(array) != count for array in others.values() if array is not None)
     ):
@@ -146,7 +150,7 @@ def _load_split(folder: Path, inputs: InputDescription, classes: np.ndarray | No
     position = {name: code for code, name in enumerate(classes.tolist())}
     labels = np.array([position.get(name, UNLABELLED) for name in names.tolist()], np.int32)[codes]
     data = Dataset.of(
-        Features(fine, coarse),
+        Features(fine, coarse, canvases),
         labels,
         classes,
         kind=inputs.kind,

@@ -33,7 +33,7 @@ def describe_inputs(source: Source, settings: SourceSettings, config: Config) ->
         )
     features = config.image_features
     normalisation = features.normalisation or NORMALISATIONS[features.kind][0]
-    extractor = Extractor(features.kind, normalisation, features.grid)
+    extractor = Extractor(features.kind, normalisation, features.grid, config.keeps_canvases)
     return InputDescription(
         kind="images",
         width=extractor.width,

@@ -21,6 +21,8 @@ def settings(config: Config) -> dict[str, Any]:
     chosen = config.model_dump(mode="json", include={"data"})
     distortions = distortions_wanted(config)
     chosen["features"] = config.image_features.model_dump() | {"distortions": distortions}
+    if config.keeps_canvases:
+        chosen["features"]["canvases"] = True
     return chosen if distortions == 0 else chosen | {"seed": config.seed}
 
 

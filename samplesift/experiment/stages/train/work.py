@@ -11,7 +11,6 @@ from samplesift.experiment.stages.train import errors, fitting, gallery
 from samplesift.models.classifier import Classifier
 from samplesift.models.learner import Learner
 from samplesift.models.ranking import Ranking
-from samplesift.recipes.predictor import ENOUGH_TO_CALIBRATE
 
 _ENOUGH_TO_MEASURE = 2500
 _ENOUGH_WITH_RARE_CLASSES = 20_000
@@ -22,9 +21,11 @@ def train(job: Job) -> Summary:
     data, config = Extraction.load(job.upstream["extract"]), job.config
     training, learner = data.train.data, config.learner_for(data.train.data)
     enough = _ENOUGH_WITH_RARE_CLASSES if training.is_imbalanced else _ENOUGH_TO_MEASURE
-    predictor, validation = fitting.fit(data, config).validated(
-        learner, training, config.seed, ENOUGH_TO_CALIBRATE if data.test else enough
-    )
+    predictor = fitting.fit(data, config)
+    if data.test:
+        predictor, validation = predictor.validated(learner.abridged(), training, config.seed)
+    else:
+        predictor, validation = predictor.validated(learner, training, config.seed, enough)
     classifier = predictor.classifier
     on_training = classifier.rank(training, in_training=True)
     measured_on, split, ranking = "training", data.train, on_training
