@@ -3,7 +3,19 @@
 import click
 
 from samplesift import __version__
-from samplesift.cli import demo, export, fetch, init, predict, report, stages, synth, theory, verify
+from samplesift.cli import (
+    cut,
+    demo,
+    export,
+    fetch,
+    init,
+    predict,
+    report,
+    stages,
+    synth,
+    theory,
+    verify,
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -23,7 +35,7 @@ def main() -> None:
     """
 
 
-for _module in (demo, export, fetch, init, predict, report, synth, theory, verify):
+for _module in (cut, demo, export, fetch, init, predict, report, synth, theory, verify):
     main.add_command(_module.command)
 for _command in stages.COMMANDS:
     main.add_command(_command)
