@@ -14,6 +14,7 @@ from samplesift.errors import reading
 MAX_PIXELS = 80_000_000
 MAX_FILE_BYTES = 256 << 20
 _WORKING_SIDE = 1024  # far more than a 64 x 64 canvas can show
+_PLAIN_CONTRAST = 128  # below this, colour may tell ink from paper better than brightness
 _PREVIEW_SIDE = 256
 _SUBFILE_TYPE = 254  # a TIFF tag, which marks thumbnails and masks
 _NOT_PICTURES = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}  # EPS would start Ghostscript
@@ -82,7 +83,8 @@ def to_grey(image: Image.Image, longest_side: int = _WORKING_SIDE) -> np.ndarray
     elif image.mode in ("1", "LAB"):
         image = image.getchannel(0).convert("L")
     elif image.mode != "L":
-        image = image.convert("RGB")
+        grey = image.convert("L")
+        image = grey if np.ptp(grey.getextrema()) >= _PLAIN_CONTRAST else image.convert("RGB")
     if image.mode == "L" and lossless and image.getextrema()[1] == 1:  # a mask of 0 and 1
         image = image.point(lambda level: 255 * level)
     if max(image.size) > longest_side:

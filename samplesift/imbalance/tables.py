@@ -145,13 +145,13 @@ def read_vectors(
     """
     settings = _options(path, {"group": writer} | options)
     table = read_table(path, settings, TableLayout.of_numbers([*like]) if like else None, labelled)
-    for column, values in zip(table.layout.columns, table.cells.T, strict=True):
+    for column, gaps in zip(table.layout.columns, np.isnan(table.cells).T, strict=True):
         if column.kind != "number":
             raise InputError(
                 f"{path}, column '{column.name}': holds no numbers. Name it as `label`, or list "
                 "it under `ignore`."
             )
-        _refuse_gaps(path, table, column.name, "value", np.isnan(values))
+        _refuse_gaps(path, table, column.name, "value", gaps)
     if table.labels is not None:
         _refuse_gaps(path, table, table.layout.label_name, "label", table.labels == "")
     for notice in table.notices:

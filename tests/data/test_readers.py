@@ -4,6 +4,7 @@ import gzip
 import io
 import struct
 import zipfile
+import zlib
 
 import numpy as np
 import pytest
@@ -133,6 +134,16 @@ def with_alpha(shade):
     return Image.fromarray(np.dstack([np.full_like(CLEAN, shade)] * 3 + [255 - CLEAN]))
 
 
+def in_colours(ink, paper):
+    return np.where(CLEAN[..., None], paper, ink).astype("u1")
+
+
+def with_thumbnail():
+    small = Image.new("L", (8, 8))
+    small.encoderinfo = {"tiffinfo": {254: 1}}
+    return encoded(CLEAN, "TIFF", save_all=True, append_images=[small])
+
+
 def turned(format):
     exif = Image.Exif()
     exif[0x0112] = 6  # "turn a quarter clockwise to view"
@@ -152,6 +163,13 @@ VARIANTS = {
     "palette.png": lambda: encoded(Image.fromarray(CLEAN).convert("RGB").quantize()),
     "16-bit.png": lambda: encoded(np.where(CLEAN, 60000, 3000).astype("u2")),
     "float.tif": lambda: encoded((CLEAN / 255).astype("f4"), "TIFF"),
+    "float-over-1.tif": lambda: encoded((CLEAN / 250).astype("f4"), "TIFF"),
+    "float-to-4.tif": lambda: encoded((CLEAN / 64).astype("f4"), "TIFF"),
+    "mask.png": lambda: encoded((CLEAN == 0).astype("u1")),
+    "red-on-olive.png": lambda: encoded(in_colours((200, 0, 0), (68, 68, 0))),
+    "red-on-blue.png": lambda: encoded(in_colours((160, 0, 0), (0, 32, 255))),
+    "lab.tif": lambda: encoded(Image.merge("LAB", [Image.fromarray(CLEAN)] * 3), "TIFF"),
+    "thumbnail.tif": lambda: with_thumbnail(),
     "cmyk.tif": lambda: encoded(Image.fromarray(CLEAN).convert("CMYK"), "TIFF"),
     "exif.png": lambda: turned("PNG"),
     "exif.tiff": lambda: turned("TIFF"),
@@ -206,6 +224,68 @@ def test_chinese_folder_names_are_read_and_clutter_is_not(tmp_path, names, caplo
             read(path)
     assert read(path, encoding=encoding)[0].labels.tolist() == ["一", "永"]
     assert not caplog.records
+
+
+def test_a_zip_that_states_a_name_in_unicode_needs_no_encoding(tmp_path):
+    member, name = zipfile.ZipInfo("QQ/1.png"), "あ/1.png".encode()
+    checksum = zlib.crc32(b"\x82\xa0/1.png")
+    member.extra = struct.pack("<HHBI", 0x7075, 5 + len(name), 1, checksum) + name
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        archive.writestr(member, encoded(CLEAN))
+    path.write_bytes(path.read_bytes().replace(b"QQ/", b"\x82\xa0/"))
+    assert read(path)[0].labels.tolist() == ["あ"]
+
+
+def test_emnist_is_set_upright(tmp_path):
+    (tmp_path / "emnist-a-images-idx3-ubyte").write_bytes(idx_bytes(ELL.T[None].copy()))
+    (tmp_path / "emnist-a-labels-idx1-ubyte").write_bytes(idx_bytes(np.array([7], "u1")))
+    [scans] = read(tmp_path / "emnist-a-images-idx3-ubyte")[1]
+    assert np.array_equal(scans.pixels.reshape(scans.shapes[0]), ELL)
+
+
+@pytest.mark.parametrize(
+    "images",
+    [
+        np.stack([CLEAN] * 3, axis=2),
+        np.stack([CLEAN / 255] * 3),
+        CLEAN / 255 * 1.0000001,
+        CLEAN // 255 * 16,
+    ],
+)
+def test_arrays_in_colour_or_of_any_range_with_labels_apart_give_the_clean_image(tmp_path, images):
+    np.savez(tmp_path / "x.npz", [images, images])
+    np.savez(tmp_path / "y.npz", np.eye(3)[[2, 0]])
+    catalogue, [scans] = read(tmp_path / "x.npz", labels="y.npz")
+    assert catalogue.labels.tolist() == ["2", "0"]
+    assert np.array_equal(scans.pixels.reshape(2, *CLEAN.shape)[1], CLEAN)
+
+
+def images_at(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(encoded(CLEAN))
+    return folder
+
+
+def test_a_pattern_that_could_give_two_labels_is_refused(tmp_path):
+    images_at(tmp_path, "kanaKA1.png", "kanaKI12.png")
+    with pytest.raises(InputError, match="could give K, or KA1"):
+        read(tmp_path, pattern="kana{label}{}.png")
+    assert read(tmp_path, pattern="kana{label}{number}.png")[0].labels.tolist() == ["KA", "KI"]
+
+
+def test_equal_class_folders_under_different_parents_are_not_merged_on_a_guess(tmp_path):
+    images_at(tmp_path, "greek/c1/1.png", "latin/c1/1.png")
+    with pytest.raises(InputError, match="there is also a folder 'c1'"):
+        read(tmp_path, pattern="{label}/{}.png")
+    assert read(tmp_path, pattern="{}/{label}/{}.png")[0].labels.tolist() == ["c1", "c1"]
+    spanning = read(tmp_path, pattern="{label}/{label}/{}.png")[0]
+    assert spanning.labels.tolist() == ["greek/c1", "latin/c1"]
+
+
+def test_the_sheets_that_images_were_cut_from_are_their_writers(tmp_path):
+    images_at(tmp_path, "a/ann_r01_c01.png", "b/bo_r01_c02.png")
+    assert read(tmp_path)[0].writers.tolist() == ["ann", "bo"]
 
 
 def test_nested_folders_are_ambiguous(tmp_path):

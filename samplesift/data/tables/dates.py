@@ -42,17 +42,20 @@ def read_dates(frame: Frame, name: str, order: str = "") -> tuple[np.ndarray, st
         if not (order := frame.date_order or order):
             row = int((codes == texts.index(doubtful[0].string)).argmax())
             raise frame.fault(
-                row, name, "could start with the day or the month. Set `dates` to day-first or "
-                "month-first."
-            )  # fmt: skip
+                row,
+                name,
+                "could start with the day or the month. Set `dates` to day-first or month-first.",
+            )
     plain = [_year_first(text, part, order) for text, part in zip(texts, parts, strict=True)]
     days = _days(pd.to_datetime(plain, format="mixed", errors="coerce", utc=True))
     stray = np.isnan(days) & [text.casefold() not in NO_NUMBER for text in texts]
     if stray[codes].any():
         raise frame.fault(
-            int(stray[codes].argmax()), name, "is not a date like the others. Write it as "
-            "2024-01-31, leave it empty, or list the column under `categorical` or `ignore`."
-        )  # fmt: skip
+            int(stray[codes].argmax()),
+            name,
+            "is not a date like the others. Write it as "
+            "2024-01-31, leave it empty, or list the column under `categorical` or `ignore`.",
+        )
     return days[codes], order
 
 

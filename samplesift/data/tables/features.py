@@ -87,9 +87,11 @@ def read_times(frame: Frame, time: str) -> np.ndarray:
     column, values = read_feature(frame, frame.find(time, "time"))
     if (unknown := np.isnan(values) | (column.kind == "category")).any():
         raise frame.fault(
-            int(unknown.argmax()), column.name, "is no date or number, which `time` needs in every "
-            "row. Correct it or, if the rows are in order, set `time` to rows."
-        )  # fmt: skip
+            int(unknown.argmax()),
+            column.name,
+            "is no date or number, which `time` needs in every "
+            "row. Correct it or, if the rows are in order, set `time` to rows.",
+        )
     return values
 
 

@@ -6,7 +6,7 @@ import lzma
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -17,13 +17,13 @@ import pyarrow.compute as pc
 from samplesift.data.files import natural_order
 from samplesift.data.tables import arff, bulk, delimited, libsvm, limits
 from samplesift.data.tables.columns import TableLayout
-from samplesift.data.tables.frame import Frame, wrong_width
+from samplesift.data.tables.frame import Frame
 from samplesift.data.tables.labels import LABEL_NAMES
 from samplesift.data.tables.layout import arrange
 from samplesift.data.tables.options import TableOptions
 from samplesift.data.tables.spellings import distinct, positions_among
 from samplesift.data.tables.typed import read_parquet
-from samplesift.data.tables.xlsx import read_sheet, read_xlsx
+from samplesift.data.tables.xlsx import read_xlsx
 from samplesift.errors import InputError, reading
 
 OPENERS: dict[str, Callable[..., IO]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -54,36 +54,11 @@ def read_frame(path: Path | str, options: TableOptions, like: TableLayout | None
         raise InputError(f"{path}: holds no rows of data. Check that it is the right file.")
     frame.decimal, frame.date_order = options.decimal or frame.decimal, options.dates
     if missing := options.missing or (like and like.missing):
-        blank_out(frame, missing)
+        _blank_out(frame, missing)
     return frame
 
 
-def read_list(path: Path, wanted: list[str]) -> list[tuple[int, dict[str, str]]]:
-    """Each line's cells under the `wanted` names, from a list that a person may have edited."""
-    with reading(path, "Save it as 'CSV UTF-8'."):
-        if _magic(path) == b"PK\x03\x04":
-            records = read_sheet(path, None)[0]
-        else:
-            with path.open(encoding="UTF-8") as file:
-                lines = [line for line in _lines(path, file) if line[1].strip()]
-            separator = max(",;\t", key=lines[0][1].count) if lines else ","
-            records = list(delimited.records(path, lines, separator))
-    names = [name.strip().casefold() for name in records[0].cells] if records else []
-    rows = []
-    for record in records[1:]:
-        if any(map(str.strip, record.cells[len(names) :])):
-            raise wrong_width(path, record, len(names))
-        if any(map(str.strip, record.cells)):
-            cells = dict(zip(names, chain(record.cells, repeat("")), strict=False))
-            rows.append(
-                (record.line, {name: cells[name].strip() for name in wanted if name in cells})
-            )
-    if names and wanted[0] not in names:
-        raise InputError(f"{path}: has no column `{wanted[0]}`. Start it with a header.")
-    return rows
-
-
-def blank_out(frame: Frame, missing: list[str]) -> None:
+def _blank_out(frame: Frame, missing: list[str]) -> None:
     """Empty the cells that mean "no value"."""
     for name, cells in frame.columns.items():
         texts, codes = distinct(cells)

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -99,7 +100,7 @@ class Frame:
 
 
 def _loose(name: str) -> str:
-    return " ".join(name.casefold().replace("_", " ").split())
+    return " ".join(normalize("NFC", name).casefold().replace("_", " ").split())
 
 
 def quote(text: str) -> str:

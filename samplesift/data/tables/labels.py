@@ -50,10 +50,12 @@ def _guess_label(frame: Frame, taken: set[str]) -> str:
     if not free:
         raise InputError(f"{frame.path}: no column is left to be the label. Ignore fewer of them.")
     chosen, called = free[-1], [name for name in free if name.casefold() in LABEL_NAMES]
+    if not called and free[0].casefold() == "y" and not frame.lookup("x"):
+        called = free[:1]
     in_doubt = not called and chosen not in frame.categorical
     if called and chosen not in called:
         # `class` can be a passenger's, beside a last column that says who survived.
-        rival = called[0].casefold() == "class" and len(frame.columns[chosen].unique()) == 2
+        rival = called[0].casefold() in ("class", "y") and len(frame.columns[chosen].unique()) == 2
         if rival or len(called) > 1:
             other = chosen if rival else called[1]
             raise InputError(
@@ -136,9 +138,11 @@ def _refuse_doubtful_gaps(frame: Frame, name: str, classes: list[str]) -> None:
     if (marked := np.isin(texts, [*MISSING - BLANK - {"NaN", "nan", "#N/A"}])[codes]).any():
         row = int(marked.argmax())
         raise frame.fault(
-            row, name, "could be a class or a missing label. List the column under `categorical`, "
-            f"or set `missing` to {quote(texts[codes[row]])}."
-        )  # fmt: skip
+            row,
+            name,
+            "could be a class or a missing label. List the column under `categorical`, "
+            f"or set `missing` to {quote(texts[codes[row]])}.",
+        )
 
 
 def _read_one_hot(frame: Frame, names: list[str]) -> tuple[list[str], np.ndarray]:
@@ -148,9 +152,11 @@ def _read_one_hot(frame: Frame, names: list[str]) -> tuple[list[str], np.ndarray
         values = np.array([*positions_among(texts, ["0", "1"])])[cells]
         if (wrong := (values < 0) | ((values == 1) & (codes >= 0))).any():
             raise frame.fault(
-                int(wrong.argmax()), name, "does not fit one-hot labels, which are all 0 but for "
-                "one 1 in a row. Check `label`."
-            )  # fmt: skip
+                int(wrong.argmax()),
+                name,
+                "does not fit one-hot labels, which are all 0 but for "
+                "one 1 in a row. Check `label`.",
+            )
         codes[values == 1] = code
     return names if frame.named else [str(code) for code in range(len(names))], codes
 

@@ -150,11 +150,12 @@ def _lacks_row_names(header: Record, below: list[Record]) -> bool:
 
 
 def _continues_header(rows: list[Record], shape: _Shape) -> bool:
-    """Whether the first row has no number, and words above two or more columns of numbers."""
+    """Whether the first row has no number, and words above the columns of numbers."""
     if len(rows) < 4 or not shape.fits(rows[0].cells) or any(map(is_number, rows[0].cells)):
         return False
-    columns = zip(*(shape.trimmed(row.cells) for row in [rows[0], *rows[2:12]]), strict=True)
-    return sum(is_word(first) and all(map(is_number, rest)) for first, *rest in columns) >= 2
+    columns = [*zip(*(shape.trimmed(row.cells) for row in [rows[0], *rows[2:12]]), strict=True)]
+    above_numbers = sum(is_word(first) and all(map(is_number, rest)) for first, *rest in columns)
+    return above_numbers >= 2 or above_numbers == sum(map(is_word, rows[0].cells)) == 1
 
 
 def _is_header(first: list[str], body: list[list[str]]) -> bool | None:

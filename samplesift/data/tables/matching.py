@@ -72,9 +72,11 @@ def _same_unit(frame: Frame, name: str, column: Column) -> np.ndarray:
     if unit.casefold() != column.unit.casefold() and not np.isnan(values).all():
         trained = f"were in {column.unit}" if column.unit else "had no unit"
         raise frame.fault(
-            int(np.isnan(values).argmin()), name, f"differs from the training table's numbers, "
-            f"which {trained}. Write the column as it was there."
-        )  # fmt: skip
+            int(np.isnan(values).argmin()),
+            name,
+            f"differs from the training table's numbers, "
+            f"which {trained}. Write the column as it was there.",
+        )
     return values
 
 
@@ -89,9 +91,11 @@ def _known_categories(frame: Frame, name: str, column: Column) -> np.ndarray:
         other_kind = {*map(is_number, texts)}.isdisjoint(map(is_number, known))
         if other_kind or len(texts) == len(known) > 1:
             raise frame.fault(
-                int((codes >= 0).argmax()), name, "and all else in the column differ from the "
-                f"training table's {listing([*map(quote, known)], 4)}. Write it as it was there."
-            )  # fmt: skip
+                int((codes >= 0).argmax()),
+                name,
+                "and all else in the column differ from the "
+                f"training table's {listing([*map(quote, known)], 4)}. Write it as it was there.",
+            )
     if new:
         frame.notice(f"column '{name}' has values that training lacks: {listing(new)}.")
     return np.array([*places, np.nan])[codes]

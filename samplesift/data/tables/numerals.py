@@ -144,9 +144,11 @@ def refuse_codes(frame: Frame, name: str, values: np.ndarray) -> None:
     for code, text in enumerate(texts):
         if re.fullmatch(r"[0-9]+\.[1-9]0", text) and text[:-1] in texts:
             raise frame.fault(
-                int((codes == code).argmax()), name, f"and '{text[:-1]}' could be one number or "
-                "two codes. Set `decimal` to '.', or list the column under `categorical`."
-            )  # fmt: skip
+                int((codes == code).argmax()),
+                name,
+                f"and '{text[:-1]}' could be one number or "
+                "two codes. Set `decimal` to '.', or list the column under `categorical`.",
+            )
 
 
 def plain_numbers(frame: Frame, name: str) -> np.ndarray | None:
@@ -195,9 +197,11 @@ def _written_numbers(frame: Frame, name: str, may_be_codes: bool) -> Numbers | N
     if (stray := (present & np.isnan(values))[codes]).any():
         choices = "" if required else ", or list the column under `categorical` or `ignore`"
         raise frame.fault(
-            int(stray.argmax()), name, f"is not a number in the column's one unit ({stray.sum():,} "
-            f"of {len(codes):,} cells). Correct it, list it under `missing`{choices}."
-        )  # fmt: skip
+            int(stray.argmax()),
+            name,
+            f"is not a number in the column's one unit ({stray.sum():,} "
+            f"of {len(codes):,} cells). Correct it, list it under `missing`{choices}.",
+        )
     return Numbers(values[codes], uses.most_common(1)[0][0] if uses else "")
 
 
@@ -214,9 +218,11 @@ def _by_decimal_mark(
     sure = 10 * abs(lead) >= grouped.sum() if lead else frame.mark
     if grouped.any() and not sure:
         raise frame.fault(
-            int(grouped.argmax()), name, "could have decimals or thousands. Set `decimal` to the "
-            "table's decimal mark, '.' or ','."
-        )  # fmt: skip
+            int(grouped.argmax()),
+            name,
+            "could have decimals or thousands. Set `decimal` to the "
+            "table's decimal mark, '.' or ','.",
+        )
     return values
 
 
@@ -224,7 +230,7 @@ def _usual_units(uses: Counter[str]) -> list[str]:
     """The units that a column's numbers may have: 5 kg and 5 lb do not mix."""
     if currencies := [unit for unit, _ in uses.most_common() if re.fullmatch(_CURRENCY, unit)]:
         return ["", currencies[0]]  # often only the first amount has its sign
-    return [unit for unit in uses if uses[unit] > 0.9 * uses.total()] or [""]
+    return [unit for unit, count in uses.most_common(1) if count > 0.9 * uses.total()] or [""]
 
 
 def _is_text(numbers: np.ndarray, words: np.ndarray, whole: bool) -> bool:

@@ -32,7 +32,9 @@ def distinct(cells: pa.ChunkedArray | pa.Array, tidy: bool = True) -> tuple[list
 
 
 def _tidy(cell: str) -> str:
-    text = " ".join(cell.translate(_INVISIBLE).split())
+    text = " ".join(
+        (cell if cell.isascii() else normalize("NFC", cell.translate(_INVISIBLE))).split()
+    )
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] == "'" else text
 
 

@@ -67,7 +67,13 @@ def read_table(
 
 def table_of(frame: pd.DataFrame, like: TableLayout | None = None) -> Table:
     """Read a DataFrame of features just as `read_table` reads a file without labels."""
-    return _interpret(frame_of(frame), TableOptions(), like, labelled=False, extend=False)
+    try:
+        return _interpret(frame_of(frame), TableOptions(), like, labelled=False, extend=False)
+    except InputError as error:
+        if "`" not in str(error):  # it names no setting
+            raise
+        remedy = "In Python, drop the column, or give it the dtype float, category or datetime."
+        raise InputError(f"{error} {remedy}") from None
 
 
 def _interpret(
@@ -118,6 +124,6 @@ def _interpret(
         texts, codes = distinct(frame.columns[named[0]])
         ids = np.array(texts, dtype=object)[codes]
     cells = np.empty((len(frame.lines), len(values)))
-    for rows in blocks(len(cells), 8192):
+    for rows in blocks(len(cells), 1024):
         cells[rows] = np.array([column[rows] for column in values]).T
     return Table(cells, layout, labels, groups, time, frame.lines, ids, frame.notices)

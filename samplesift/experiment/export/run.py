@@ -13,7 +13,6 @@ import yaml
 
 from samplesift.data.files import RUN_MARK
 from samplesift.data.source import Source
-from samplesift.data.tables.formats import read_list
 from samplesift.errors import InputError, suggest
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.engine.fingerprints import input_digest
@@ -22,6 +21,7 @@ from samplesift.experiment.export.arrays import write_arrays
 from samplesift.experiment.export.choice import Choice
 from samplesift.experiment.export.images import write_images
 from samplesift.experiment.export.tables import write_table
+from samplesift.experiment.inputs.list_reader import read_list
 from samplesift.experiment.inputs.sources import find_files
 from samplesift.experiment.inputs.splits import Opened, clean, open_whole, sources_of
 from samplesift.experiment.report.output import restore_cell

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from samplesift.data.source import Source
-from samplesift.data.tables.formats import read_list
 from samplesift.data.tables.spellings import meaning, positions_among
 from samplesift.errors import InputError, suggest
 from samplesift.experiment.config.schema import Config
+from samplesift.experiment.inputs.list_reader import read_list
 from samplesift.experiment.inputs.originals import digests_in
 from samplesift.experiment.inputs.splits import Opened, sources_of
 from samplesift.experiment.report.output import restore_cell

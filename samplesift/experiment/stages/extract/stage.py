@@ -63,5 +63,19 @@ def describe(summary: Summary) -> list[str | Table]:
     return lines
 
 
+def answers(summary: Summary) -> dict[str, str]:
+    train, test = summary["train"], summary.get("test")
+    things = "rows" if summary.get("kind") == "table" else "vectors"
+    if summary["features"]["kind"] != "ready":
+        things = "synthetic images" if summary["synthetic"] else "images"
+    said = f"{train['samples']:,} {things} in {train['classes']:,} classes"
+    if summary.get("label"):
+        said += f", labelled by column '{summary['label']}'"
+    if train.get("unlabelled"):
+        said += f"; {train['unlabelled']:,} of them have no label yet"
+    tested = f"{test['samples']:,} more are kept for testing" if test else "There is no test set"
+    return {"data": f"{said}. {tested}."}
+
+
 def headline(summary: Summary) -> dict[str, float | None]:
     return {"train.samples": summary["train"]["samples"]}
