@@ -57,7 +57,7 @@ class SourceSettings(ReadingSettings):
     """One set of labelled samples. A bare path stands for `{path: ...}`."""
 
     path: str = Field(min_length=1)
-    """A folder, zip archive or file, in any [format](formats.md#samples)."""
+    """A folder, zip archive or file, in any [format](inputs.md#sources)."""
     pattern: str | None = Field(None, max_length=200)
     """How image paths end, as in `input_{writer}_{}_{label}.jpg`; `{}` is any text, and
     `{number}` any digits. By default each image's folder names its class."""

@@ -1,1 +1,1 @@
-"""Readers of the handwriting databases' own formats. docs/formats.md has the layouts."""
+"""Readers of the handwriting databases' own formats. docs/inputs.md has the layouts."""
