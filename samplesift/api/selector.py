@@ -24,7 +24,8 @@ from samplesift.models.estimator import EstimatorLearner, GivenSamples
 from samplesift.models.learner import Learner
 from samplesift.progress import log
 from samplesift.recipes.kinds import make_learner
-from samplesift.selection.audit import find_suspects
+from samplesift.selection.audit.evidence import Panel
+from samplesift.selection.audit.findings import wrongly_labelled
 from samplesift.selection.control import Control
 from samplesift.selection.sift.sifter import WITHIN, Sifter
 from samplesift.selection.steps import (
@@ -177,7 +178,7 @@ class ConfidenceSelector(BaseEstimator):
                 log.warning(f"{unlabelled:,} sample(s) without a label are left out.")
             size = self.keep and size_to_keep(self.keep, len(data), len(data.classes))
             if self.drop_bad:
-                data = data.take(find_suspects(learner, data, 5, seed).spare(data.labels))
+                data = data.take(~wrongly_labelled(data, Panel([learner]), seed))
             size = min(int(size), len(data)) if size else None
             method = self._sift if self.method == "sift" else self._follow_the_paper
             positions, weights = method(learner, data, size, seed)

@@ -63,7 +63,8 @@ def test_edited_or_outdated_results_fail_verification_and_stay_out_of_the_report
 
 
 def test_labels_stay_text_in_pages_and_spreadsheets(project):
-    vectors, labels = blobs(noise=2)
+    vectors, labels = blobs(noise=0.5)
+    labels[:5] = np.roll(labels[:5], 1)
     np.savez("=x.npz", X=vectors, y=np.array(NASTY)[labels])
     project.configure(data={"train": "=x.npz"}, audit={}).run()
     page = Path("out/report.html").read_text(encoding="utf-8")

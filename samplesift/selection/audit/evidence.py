@@ -15,7 +15,9 @@ from samplesift.progress import track
 from samplesift.selection.audit.neighbourhood import Neighbourhood
 from samplesift.selection.audit.ridge import rank_by_ridge
 
-_LISTED = 12  # classes ranked for each sample; any other counts as far as the last of them
+_CANDIDATES = 12
+# More classes than that are ranked where memory allows. Any other counts as far as the last.
+_MOST_LISTED, _MOST_LISTED_IN_ALL = 100, 2_000_000
 _SMALL_CLASS = 20
 _BLOCK = 8192
 
@@ -80,7 +82,10 @@ class Hearing:
     """False where the other folds lacked the sample's class, or it was too small to be learnt."""
 
     def evidence(self, positions: np.ndarray) -> Evidence:
-        labels, listed = self.data.labels[positions], self.rankings[0].classes[positions]
+        labels, listed = (
+            self.data.labels[positions],
+            self.rankings[0].classes[positions, :_CANDIDATES],
+        )
         rivals = np.argsort(listed == labels[:, None], axis=1, kind="stable")[:, :-1]
         candidates = np.vstack([labels, np.take_along_axis(listed, rivals, axis=1).T])
         support = [np.log(np.maximum(self.data.class_sizes, 1))[candidates]]
@@ -104,7 +109,8 @@ def hear(panel: Panel, data: Dataset, around: Neighbourhood | None, seed: int) -
 
     `around` is needed for the ridge and the neighbours. All samples must be labelled.
     """
-    top = min(_LISTED, int(np.count_nonzero(data.class_sizes)))
+    top = int(np.clip(_MOST_LISTED_IN_ALL // len(data), _CANDIDATES, _MOST_LISTED))
+    top = min(top, int(np.count_nonzero(data.class_sizes)))
     rankings, judged = [], np.ones(len(data), bool)
     if panel.learners:
         fold_of = data.folds(panel.folds, seed)

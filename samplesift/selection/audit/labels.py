@@ -1,4 +1,4 @@
-"""Wrong labels, and pairs of classes that look like one."""
+"""Which labels are wrong."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,21 +12,12 @@ from samplesift.kernels import threads
 from samplesift.selection.audit.evidence import Hearing, Panel, hear
 from samplesift.selection.audit.neighbourhood import Neighbourhood
 from samplesift.selection.audit.noise import Noise, fit_noise
+from samplesift.selection.audit.pairs import AlikeClasses, Confusions
 
 _MOST_FITTED = 50_000
 _BLOCK = 8192
-_LEAST_ALIKE = 8  # samples in each of two classes, before they are said to look like one
-_ALIKE_AUC = 0.62
+_LEAST_SCORE = 0.1
 _SURE = 10  # log odds; higher ones are compressed, so that their chances still differ from 1
-
-
-class AlikeClasses(NamedTuple):
-    """Two classes, the larger first, that the judges cannot tell apart."""
-
-    larger: int
-    smaller: int
-    auc: float
-    """Of the judges on the samples of the two: 0.5 is guessing."""
 
 
 class LabelFindings(NamedTuple):
@@ -55,7 +46,7 @@ def judge_labels(
     """Weigh the evidence. Between two classes that look like one, no label counts as wrong."""
     data = hearing.data
     findings, noise = _weigh(hearing, seed)
-    alike = _find_alike(hearing, noise, findings) if noise else ()
+    alike = Confusions(hearing, noise, findings.suggested).alike() if noise else ()
     if alike:
         merged = joined(np.arange(len(data.classes)), np.array([pair[:2] for pair in alike]))
         if len(np.unique(merged[data.labels])) > 1:
@@ -80,8 +71,13 @@ def _weigh(hearing: Hearing, seed: int) -> tuple[LabelFindings, Noise | None]:
     threads.each(weigh, threads.blocks(len(judged), _BLOCK))
     count = round(noise.flagged * len(judged))
     least = np.partition(scores, -count)[-count] if count else np.inf
-    wrong = (scores >= least) & (suggested != data.labels)
-    return LabelFindings(scores, wrong, suggested, hearing.judged, noise.rate * len(judged)), noise
+    wrong = (scores >= max(least, _LEAST_SCORE)) & (suggested != data.labels)
+    estimate = noise.rate * len(judged)
+    for misfiled in Confusions(hearing, noise, suggested).misfiled():
+        if wrong[misfiled].mean() < 0.5:  # the judges have learnt these mistakes
+            estimate += np.count_nonzero(~wrong[misfiled])
+            wrong[misfiled], scores[misfiled] = True, (1 + scores[misfiled]) / 2
+    return LabelFindings(scores, wrong, suggested, hearing.judged, estimate), noise
 
 
 def _weigh_merged(
@@ -96,39 +92,3 @@ def _weigh_merged(
     findings = _weigh(hear(panel, replace(data, labels=labels), around, seed), seed)[0]
     agreed = findings.suggested == labels
     return findings._replace(suggested=np.where(agreed, data.labels, findings.suggested))
-
-
-def _find_alike(
-    hearing: Hearing, noise: Noise, findings: LabelFindings
-) -> tuple[AlikeClasses, ...]:
-    """Among pairs that take many of each other's samples, those whose order is near chance."""
-    labels, sizes = hearing.data.labels, hearing.data.class_sizes
-    codes, counts = np.unique(
-        labels.astype(np.int64) * len(sizes) + findings.suggested, return_counts=True
-    )
-    given, taken = np.divmod(codes, len(sizes))
-    pairs = zip(given.tolist(), taken.tolist(), strict=True)
-    shares = dict(zip(pairs, (counts / sizes[given]).tolist(), strict=True))
-    alike = []
-    for pair in sorted({tuple(sorted(pair)) for pair in shares if shares[pair] > 0.25}):
-        a, b = sorted(pair, key=lambda code: -sizes[code])
-        kept = [shares.get((one, a), 0) + shares.get((one, b), 0) for one in pair]
-        if a != b and sizes[b] >= _LEAST_ALIKE and min(kept) > 0.5:
-            of_a, of_b = (_margins(hearing, noise, own, other) for own, other in ((a, b), (b, a)))
-            if len(of_a) and len(of_b) and (auc := _auc(of_a, -of_b)) < _ALIKE_AUC:
-                alike.append(AlikeClasses(a, b, auc))
-    return tuple(alike)
-
-
-def _margins(hearing: Hearing, noise: Noise, own: int, other: int) -> np.ndarray:
-    """For the samples of one class, how much better the judges like it than another."""
-    samples = np.flatnonzero((hearing.data.labels == own) & hearing.judged)
-    evidence = hearing.evidence(samples[:: len(samples) // _BLOCK + 1])
-    scores = np.tensordot(noise.weights, evidence.support, 1)
-    return scores[0] - np.where(evidence.candidates == other, scores, scores.min(0)).max(0)
-
-
-def _auc(higher: np.ndarray, lower: np.ndarray) -> float:
-    ordered = np.sort(lower)
-    beaten = np.searchsorted(ordered, higher, "left") + np.searchsorted(ordered, higher, "right")
-    return float(beaten.mean() / (2 * len(lower)))

@@ -1,16 +1,16 @@
 """The settings of `audit`."""
 
-from typing import Annotated, Literal
-
 from pydantic import Field
 
-from samplesift.settings import AnyCase, Section
+from samplesift.recipes.kinds import AnyLearner
+from samplesift.settings import Section
 
 
 class AuditSettings(Section):
-    """The search for wrong labels."""
+    """The search for wrong labels, outliers and copies."""
 
-    judge: Annotated[Literal["templates", "refined", "mqdf", "nearest-neighbor"], AnyCase] = "mqdf"
-    """The kind of recogniser that judges the labels; its other settings are `model`'s."""
+    judge: AnyLearner | None = None
+    """The one learner that judges the labels, written as `model` is. By default, several that suit
+    the data judge together."""
     folds: int = Field(5, ge=2, le=20)
-    """Each sample is judged by a recogniser trained on the other folds."""
+    """Each sample is judged by models trained on the other folds."""

@@ -1,18 +1,15 @@
-"""`audit`: the training samples whose labels are most likely wrong."""
+"""`audit`: wrong labels, outliers and copies among the training samples."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.engine.job import Job
-from samplesift.experiment.report.output import Summary, Table, percent, write_csv
+from samplesift.experiment.report.output import Summary, Table
 
 _COLUMNS = ["source", "label", "suggested", "score"]
-_PICTURED = 96
-_QUOTED = 10
+_QUOTED_PAIRS = 10
 
 
 def settings(config: Config) -> dict[str, Any]:
@@ -23,59 +20,82 @@ def inputs(config: Config) -> Mapping[str, Path]:
     return {}
 
 
-def suspects_of(data: Any, config: Config) -> Any:
-    from dataclasses import replace
-
-    from samplesift.recipes.kinds import make_learner
-    from samplesift.selection.audit import find_suspects
-
-    small = {"dimensions": 96, "axes": 32, "minor_variance": 0.8, "discriminative": False}
-    kind = config.audit.judge
-    judge = make_learner({"kind": kind} | (small if kind == "mqdf" else {}))
-    training = replace(data.train.data, distorted=None)
-    return find_suspects(judge, training, config.audit.folds, config.seed)
-
-
 def run(job: Job) -> Summary:
-    from samplesift.experiment.report.contact_sheets import Strip, draw_sheet
-    from samplesift.experiment.stages.extract.feature_files import Extraction
+    from samplesift.experiment.stages.audit.work import run_audit
 
-    data = Extraction.load(job.upstream["extract"])
-    suspects, train = suspects_of(data, job.config), data.train
-    cells = (
-        data.classes[train.data.labels[suspects.rows]],
-        data.classes[suspects.suggested],
-        suspects.scores,
-    )
-    rows = list(zip(train.sources(suspects.rows), *(c.tolist() for c in cells), strict=True))
-    write_csv(job.folder / "suspects.csv", _COLUMNS, rows)
-    captions = [f"{label}→{suggested}" for _, label, suggested, _ in rows[:_PICTURED]]
-    strip = Strip(
-        "Suspects, worst first (label→suggested)", data.train, suspects.rows[:_PICTURED], captions
-    )
-    draw_sheet(job.folder / "suspects.png", [strip], data, job.config)
-    return {
-        "synthetic": data.synthetic,
-        "samples": len(train.data),
-        "suspects": len(rows),
-        "alone_in_class": int((np.bincount(train.data.labels) == 1).sum()),
-        "worst": [dict(zip(_COLUMNS, row, strict=True)) for row in rows[:_QUOTED]],
-    }
+    return run_audit(job)
+
+
+def answers(summary: Summary) -> dict[str, str]:
+    found = {"faults": " ".join(sentences(summary))}
+    if summary.get("to_review"):
+        found["next"] = (
+            f"Open audit/review.html to keep, relabel or drop {summary['to_review']:,} sample(s). "
+            "Name the file that it saves as the training source's `fixes`."
+        )
+    return found
 
 
 def describe(summary: Summary) -> list[str | Table]:
-    share = percent(summary["suspects"] / summary["samples"])
-    lines: list[str | Table] = [
-        f"{summary['suspects']:,} of {summary['samples']:,}{' synthetic' * summary['synthetic']} "
-        f"training samples ({share}) look more like another class. Low scores are mostly hard "
-        "samples with right labels."
-    ]
-    if alone := summary["alone_in_class"]:
-        lines.append(f"{alone:,} sample(s) are alone in their class, and cannot be judged.")
+    lines: list[str | Table] = []
+    if "judges" in summary:
+        lines.append(f"The labels were judged by: {', '.join(summary['judges'])}.")
     if worst := [[*map(row.get, _COLUMNS[:3]), f"{row['score']:.3f}"] for row in summary["worst"]]:
         lines.append(Table("Worst suspects", _COLUMNS, worst))
     return lines
 
 
+def sentences(summary: Summary) -> list[str]:
+    """What was found, as the terminal, the report and the review page say it."""
+    kind = "synthetic training" if summary["synthetic"] else "training"
+    samples, suspects = summary["samples"], summary["suspects"]
+    if "estimated_wrong" not in summary:  # the first format, which listed every misrecognition
+        lines = [f"{suspects:,} of {samples:,} {kind} samples look more like another class."]
+        unjudged = summary["alone_in_class"]
+    else:
+        wrong, unjudged = summary["estimated_wrong"], summary["unjudged"]
+        lines = [
+            f"About {wrong:,} of {samples:,} {kind} labels ({100 * wrong / samples:.1f} %) are "
+            f"wrong. The audit flags {suspects:,} label(s) and {summary['outliers']:,} outlier(s).",
+            *_on_copies(summary["copies"]),
+            *_on_alike_classes(summary["alike_classes"]),
+        ]
+    if unjudged:
+        lines.append(
+            f"{unjudged:,} label(s) cannot be judged: their classes are too small to be learnt, "
+            "or come from one group alone."
+        )
+    return lines
+
+
+def _on_copies(copies: Summary) -> list[str]:
+    lines = []
+    if copies["by_chance"]:
+        lines.append(
+            f"{copies['by_chance']:,} rows repeat an earlier one, as they would by chance with so "
+            "few different values. They are not listed as copies."
+        )
+    if copies["training"]:
+        lines.append(
+            f"{copies['training']:,} sample(s) are copies of an earlier one: {copies['near']:,} "
+            f"near copies, and {copies['disagreeing']:,} with another label."
+        )
+    if copies["test"]:
+        lines.append(f"{copies['test']:,} test sample(s) are copies of a training sample.")
+    return lines
+
+
+def _on_alike_classes(pairs: list[Summary]) -> list[str]:
+    if not pairs:
+        return []
+    named = ["'{}' and '{}'".format(*pair["classes"]) for pair in pairs[:_QUOTED_PAIRS]]
+    if len(pairs) > _QUOTED_PAIRS:
+        named.append(f"and {len(pairs) - _QUOTED_PAIRS:,} more pairs")
+    return [
+        f"These classes cannot be told apart: {'; '.join(named)}. "
+        "If a pair is one class, join it with `data.names`."
+    ]
+
+
 def headline(summary: Summary) -> dict[str, float | None]:
-    return {"suspects": summary["suspects"]}
+    return {name: summary[name] for name in ("suspects", "outliers") if name in summary}

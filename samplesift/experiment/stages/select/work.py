@@ -4,13 +4,14 @@ import numpy as np
 
 from samplesift.experiment.engine.job import Job
 from samplesift.experiment.report.output import Summary, write_csv
-from samplesift.experiment.stages.audit.stage import suspects_of
 from samplesift.experiment.stages.extract.feature_files import Extraction
 from samplesift.experiment.stages.select.plots import plot_curves
 from samplesift.experiment.stages.select.results import Figures, SubsetResults
 from samplesift.experiment.stages.select.stage import methods_of
 from samplesift.progress import log, track
+from samplesift.recipes.judges import suited_panel
 from samplesift.recipes.kinds import make_learner
+from samplesift.selection.audit.findings import wrongly_labelled
 from samplesift.selection.control import Control, Scorer, random_subset
 from samplesift.selection.sift.sifter import WITHIN, Sifter
 from samplesift.selection.steps import PaperPlan, paper_verdict, pilot_control, select
@@ -63,7 +64,8 @@ class _Selection:
         self.results = SubsetResults(job, data, self._learner)
         self.pool = np.ones(len(training), bool)
         if self._settings.drop_bad:
-            self.pool = suspects_of(data, job.config).spare(training.labels)
+            panel = suited_panel(training, job.config.audit.judge, job.config.audit.folds)
+            self.pool = ~wrongly_labelled(training, panel, job.config.seed)
         self.offered = np.flatnonzero(self.pool)
         self._training, self._clean = training, training.take(self.offered)
         self._size = None
