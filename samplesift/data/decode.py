@@ -3,6 +3,7 @@
 import warnings
 from functools import cache
 from io import BytesIO
+from typing import cast
 
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
@@ -84,8 +85,9 @@ def to_grey(image: Image.Image, longest_side: int = _WORKING_SIDE) -> np.ndarray
         image = image.getchannel(0).convert("L")
     elif image.mode != "L":
         grey = image.convert("L")
-        image = grey if np.ptp(grey.getextrema()) >= _PLAIN_CONTRAST else image.convert("RGB")
-    if image.mode == "L" and lossless and image.getextrema()[1] == 1:  # a mask of 0 and 1
+        darkest, lightest = cast(tuple[int, int], grey.getextrema())
+        image = grey if lightest - darkest >= _PLAIN_CONTRAST else image.convert("RGB")
+    elif lossless and image.getpixel((0, 0)) in (0, 1) and image.getextrema()[1] == 1:  # a mask
         image = image.point(lambda level: 255 * level)
     if max(image.size) > longest_side:
         image = image.reduce(-(-max(image.size) // longest_side))

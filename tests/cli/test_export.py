@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from samplesift.cli import export, main
+from samplesift.cli import main
 from tests.made import glyphs, scan
 
 ROWS = [
@@ -28,9 +28,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(command, code=0):
-        words = command.split()
-        target = (export.command, words[1:]) if words[0] == "export" else (main, words)
-        result = CliRunner().invoke(*target, catch_exceptions=False)
+        result = CliRunner().invoke(main, command.split(), catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result.output
 
@@ -138,6 +136,20 @@ def test_a_moved_project_is_found_and_further_fixes_apply(run, tmp_path, monkeyp
     home.rename(tmp_path / "new")
     (tmp_path / "f.csv").write_text("source,action\nt.csv#3,drop\n")
     assert "39 of 40" in run("export new/runs/c out --fixes f.csv")
+
+
+def test_a_weighted_subset_of_a_table_has_its_rows_and_their_weights(run, tmp_path, rng):
+    table = pd.DataFrame(rng.normal(size=(200, 2)).round(3), columns=["u", "v"])
+    table.assign(kind=table.u > 0).to_csv(tmp_path / "t.csv", index=False)
+    changes = ["select.methods=[sift]", "select.keep=0.3", "select.weighted=true", "model=logistic"]
+    run(f"select t.csv --out run --set {' --set '.join(changes)}")
+    run("export run out --subset sift")
+    kept, found = (
+        pd.read_csv(tmp_path / name) for name in ("run/select/sift/kept.csv", "out/t.csv")
+    )
+    kept = kept.sort_values("record")
+    assert found.u.tolist() == table.u[kept.record].tolist()
+    assert found.weight.tolist() == kept.weight.tolist()
 
 
 def test_a_subset_is_the_rows_that_select_kept(run, tmp_path, rng):

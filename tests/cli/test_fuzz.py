@@ -97,7 +97,8 @@ def test_damaged_configs(tmp_path, name):
 @pytest.mark.parametrize("kind", ["templates", "mqdf", "nearest-neighbor"])
 def test_damaged_models(project, kind):
     """The members are damaged and zipped again, so that the checksums let them through."""
-    project.use_blobs(model={"kind": kind, "candidates": 3}).run("train")
+    own = {} if kind == "nearest-neighbor" else {"candidates": 3}
+    project.use_blobs(model={"kind": kind, **own}).run("train")
     with zipfile.ZipFile("out/train/model.npz") as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
 

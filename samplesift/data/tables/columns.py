@@ -12,8 +12,9 @@ class Column(BaseModel):
 
     name: str
     kind: Literal["number", "category", "date"] = "number"
-    unit: str = ""
-    """What its numbers carry, such as `%` or `kg`; or its dates' order, such as `day-first`."""
+    unit: str | None = ""
+    """What its numbers carry, such as `%` or `kg`; or its dates' order, such as `day-first`. None
+    where that is not known."""
     categories: list[str] = Field(default=[])
     """The text that each code stands for."""
 
@@ -37,8 +38,8 @@ class TableLayout(BaseModel):
 
     @classmethod
     def of_numbers(cls, names: list[str]) -> "TableLayout":
-        """The layout of a table that holds plain numbers under these names."""
-        return cls(columns=[Column(name=name) for name in names], file_columns=names)
+        """The layout of a table that holds numbers, in whatever units, under these names."""
+        return cls(columns=[Column(name=name, unit=None) for name in names], file_columns=names)
 
     @property
     def names(self) -> list[str]:

@@ -61,7 +61,7 @@ def match_features(frame: Frame, like: TableLayout, found: dict[str, str]) -> li
         if column.kind == "category":
             features.append(_known_categories(frame, name, column))
         elif column.kind == "date":
-            features.append(read_dates(frame, name, column.unit)[0])
+            features.append(read_dates(frame, name, column.unit or "")[0])
         else:
             features.append(_same_unit(frame, name, column))
     return features
@@ -69,7 +69,8 @@ def match_features(frame: Frame, like: TableLayout, found: dict[str, str]) -> li
 
 def _same_unit(frame: Frame, name: str, column: Column) -> np.ndarray:
     values, unit = require_numbers(frame, name)
-    if unit.casefold() != column.unit.casefold() and not np.isnan(values).all():
+    differs = column.unit is not None and unit.casefold() != column.unit.casefold()
+    if differs and not np.isnan(values).all():
         trained = f"were in {column.unit}" if column.unit else "had no unit"
         raise frame.fault(
             int(np.isnan(values).argmin()),

@@ -12,7 +12,7 @@ from samplesift.errors import InputError, reading
 
 def read_list(path: Path, wanted: list[str]) -> list[tuple[int, dict[str, str]]]:
     """Each line's cells under the `wanted` names. The first of those must be there."""
-    with reading(path, "Save it as 'CSV UTF-8'."):
+    with reading(path, "Check the path, and save the list as 'CSV UTF-8'."):
         if is_zipfile(path):
             records = read_sheet(path, None)[0]
         else:

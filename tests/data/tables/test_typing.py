@@ -197,6 +197,13 @@ def test_new_rows_are_matched_however_they_are_typed(trained, new, cells):
     np.testing.assert_array_equal(table_of(pd.DataFrame({"x": new}), stored).cells[:, 0], cells)
 
 
+def test_a_model_that_stored_only_names_takes_any_unit(read):
+    assert read({"x": ["5%", "7%"]}, TableLayout.of_numbers(["x"])).cells.tolist() == [
+        [0.05],
+        [0.07],
+    ]
+
+
 def test_test_labels_take_the_training_spelling(read):
     layout = read({"kind": ["<=50K", ">50K"]}).layout
     assert read({"kind": [">50K.", "other"]}, layout).labels.tolist() == [">50K", "other"]
