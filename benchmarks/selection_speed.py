@@ -1,7 +1,7 @@
 """How long selection takes, on synthetic vectors.
 
-Run as `python -m benchmarks.selection_speed [PART...]`, with the parts `apricot`, `logistic`, `width`
-and `million`. The first three take under two minutes together. Times are of the processor.
+Run as `python -m benchmarks.selection_speed [PART...]`, with the parts `apricot`, `logistic`,
+`width` and `million`. The first three take under two minutes together. Times are the processor's.
 """
 
 import resource

@@ -65,6 +65,11 @@ class Learner(Section):
         """This learner with whatever it tuned for `model` fixed, so that further models match."""
         return self
 
+    def for_steering(self) -> Self:
+        """A stand-in for the many fits that only steer a search. It may be rougher than `abridged`:
+        its distances need not be on this learner's scale."""
+        return self.abridged()
+
     def abridged(self) -> Self:
         """A learner that is quicker and a little less accurate, where this one takes minutes.
 

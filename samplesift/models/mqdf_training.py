@@ -75,6 +75,12 @@ class MQDFLearner(Learner):
             gaussians = _move_means(fit(_boundary_weights(margins)), projected, margins)
         return MQDF(projection, gaussians, np.array(float(minor)))
 
+    def for_steering(self) -> Self:
+        dimensions, axes = min(self.dimensions or 128, 128), min(self.axes or 32, 32)
+        minor = self.minor_variance or 0.8
+        settings = {"dimensions": dimensions, "axes": axes, "minor_variance": minor}
+        return self.model_copy(update=settings)
+
     def as_fitted(self, model: MQDF) -> Self:
         return self.model_copy(update={"minor_variance": float(model.minor_variance)})
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -30,11 +31,22 @@ class Trials:
     ) -> None:
         self._learner, self._data, self._seed, self._memory = learner, data, seed, memory
         self._latest: dict[str, Classifier] = {}
+        self._steers = False
+
+    @cached_property
+    def for_steering(self) -> "Trials":
+        """The same with the learner's quicker stand-in, for fits that only steer a search."""
+        if (quicker := self._learner.for_steering()) is self._learner:
+            return self
+        trials = Trials(quicker, self._data, self._seed, self._memory)
+        trials._steers = True
+        return trials
 
     def rank(self, subset: Subset, samples: Dataset, top: int = 2) -> Ranking:
         """How the model of `subset` ranks `samples`."""
         top = min(top, np.count_nonzero(self._data.class_sizes))
-        name = f"{self.name_of(subset)} {xxh3_128_hexdigest(samples.rows.tobytes())} {top}"
+        ranked = xxh3_128_hexdigest(samples.rows.tobytes())
+        name = f"{self.name_of(subset)} {ranked} {top} {self._steers}"
         if self._memory and (saved := self._memory.load(name)):
             return Ranking(**saved)
         ranking = self.classifier(subset).rank(samples, top, in_training=True)

@@ -30,6 +30,7 @@ _ENOUGH_HELD_OUT = 5000
 _LARGE_NUMBERS = 20_000_000
 _LARGE_SAMPLES = 200_000  # however narrow
 _TEACHER = 0.1  # the share of large data that stands in for all of it
+_FLAWLESS = 0.9999  # on large data, a random subset that scores above this is left unchallenged
 _DRAWS = 3
 _MILESTONES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
@@ -110,17 +111,19 @@ class Sifter:
             len(data) * data.features.fine.shape[1] > _LARGE_NUMBERS or len(data) > _LARGE_SAMPLES
         )
         self._classes = int(np.count_nonzero(data.class_sizes))
+        self._draws = 1 if self._is_large else _DRAWS
         is_held = data.hold_out(self._held_out_share(), seed)
         self._held, self._places = data.take(is_held), np.flatnonzero(~is_held)
         self._scorer = Scorer.suited_to(data, self._held.labels)
         pool = data.take(self._places)
         self._trials = Trials(learner, pool, seed, memory)
         self._credited: dict[tuple[Strategy, int, int], np.ndarray] = {}
-        self._everything = taught = Subset.of(np.arange(len(pool)))
+        self._everything = Subset.of(np.arange(len(pool)))
+        teacher = self._trials, self._everything
         if self._is_large:
             size = min(max(round(_TEACHER * len(data)), 5 * self._classes), len(pool))
-            taught = Subset.of(random_subset(pool.labels, size, seed))
-        settings = weighted, (self._trials, taught), self._is_large, seed
+            teacher = self._trials.for_steering, Subset.of(random_subset(pool.labels, size, seed))
+        settings = weighted, teacher, self._is_large, seed
         self._pilot = SubsetMaker(pool, self._trials, *settings)
         self._final = SubsetMaker(data, Trials(learner, data, seed), *settings)
 
@@ -135,7 +138,7 @@ class Sifter:
             return Sifted(self._final.make("random", size), "random", None, [], verdict)
         with threads.serial_blas():
             full = None if self._is_large else self._full_score
-            chosen = self._point(size, full, 1 if self._is_large else _DRAWS)
+            chosen = self._point(size, full, self._draws)
             earlier = [] if self._is_large else [round(s * len(self._data)) for s in _MILESTONES]
             curve = []
             for smaller in (n for n in earlier if 2 * self._classes <= n < size):
@@ -162,11 +165,11 @@ class Sifter:
                 with suppress(ValueError):  # the learner needs more samples
                     curve.append(self._point(size, full, 1))
                 if len(curve) > 1 and min(p.control.score for p in curve[-2:]) >= least:
-                    curve[-2] = self._point(curve[-2].samples, full, _DRAWS)
+                    curve[-2] = self._point(curve[-2].samples, full, self._draws)
                     if curve[-2].control.score >= least:
                         return self._hand_over(curve[-2], curve, self._closeness(within))
             if curve and curve[-1].control.score >= least:
-                curve[-1] = self._point(curve[-1].samples, full, _DRAWS)
+                curve[-1] = self._point(curve[-1].samples, full, self._draws)
                 if curve[-1].control.score >= least:
                     return self._hand_over(curve[-1], curve, self._closeness(within))
         return self._keep_all(self._why_nothing_goes(within, curve), curve)
@@ -203,16 +206,16 @@ class Sifter:
         """The first strategy that is about as good as the best, and no worse than random."""
         size, scorer = self._pilot_size(samples), self._scorer
         controls = [self._credits("random", size, draw) for draw in range(draws)]
-        credits = {
-            strategy: self._credits(strategy, size) for strategy in self._pilot.strategies(size)
-        }
-        best = max(credits.values(), key=scorer.score)
+        random, strategies = np.mean(controls, axis=0), self._pilot.strategies(size)
+        if self._is_large and scorer.score(random) > _FLAWLESS:
+            strategies = []
+        credits = {strategy: self._credits(strategy, size) for strategy in strategies}
+        best = max(credits.values(), key=scorer.score, default=random)
         for strategy, own in credits.items():
             control = Control.of(scorer, own, controls, full)
             is_near = scorer.score(best - own) <= scorer.standard_error(best - own) / 2
             if is_near and control.score >= control.random:
                 return CurvePoint(samples, strategy, control)
-        random = np.mean(controls, axis=0)
         return CurvePoint(samples, "random", Control.of(scorer, random, controls, full))
 
     def _hand_over(self, chosen: CurvePoint, curve: list[CurvePoint], remark: str) -> Sifted:
@@ -228,7 +231,7 @@ class Sifter:
         verdict = control.verdict()
         if strategy == "random":
             verdict = (
-                "No strategy beat a random subset of this size, so this is a random one: "
+                "Nothing beat a random subset of this size, so this is a random one: "
                 f"{control.measure} {control.shown(control.score)} on "
                 f"{control.judged_on:,} held-out samples."
             )

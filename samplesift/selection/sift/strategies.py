@@ -22,6 +22,7 @@ RUNGS = (0.001, 0.002, 0.003, 0.005, 0.007, 0.01, 0.014, 0.02, 0.03, 0.04, 0.05,
 RUNGS += (0.2, 0.28, 0.38, 0.5, 0.65, 0.8, 0.9)
 """The shares of the samples through which a subset grows."""
 
+_FEWER_RUNGS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85)
 _FEWEST = 30  # samples on the first rung
 
 
@@ -50,14 +51,15 @@ class SubsetMaker:
         is_large: bool,
         seed: int,
     ) -> None:
-        self._data, self._trials, self._weighted = data, trials, weighted
+        self._data, self._trials, self._weighted = data, trials.for_steering, weighted
         self._teacher, self._is_large, self._seed = teacher, is_large, seed
         self._classes = int(np.count_nonzero(data.class_sizes))
 
     @cached_property
     def rungs(self) -> list[int]:
         """The sizes that `RUNGS` gives here, from where every class can have a sample or two."""
-        sizes = {round(share * len(self._data)) for share in RUNGS}
+        shares = _FEWER_RUNGS if self._is_large else RUNGS
+        sizes = {round(share * len(self._data)) for share in shares}
         least = max(1.5 * self._classes, min(_FEWEST, len(self._data) / 10))
         return sorted(size for size in sizes if least <= size < len(self._data))
 
