@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from samplesift.data.axes import main_axes
 from samplesift.data.copies import first_copies, row_hashes
 from samplesift.data.dataset import Dataset
 from samplesift.data.encoding import as_vectors
@@ -46,7 +47,11 @@ def _search(vectors: np.ndarray, rows: np.ndarray, seed: int) -> NearestOthers:
     some = vectors[rows[:: len(rows) // _MOST_FOR_AXES + 1]].astype(np.float32)
     centre = some.mean(axis=0)
     is_wide = vectors.shape[1] > _SKETCH
-    axes = _main_axes(some - centre, seed) if is_wide else np.eye(len(centre), dtype=np.float32)
+    axes = (
+        main_axes(some - centre, _SKETCH, seed)
+        if is_wide
+        else np.eye(len(centre), dtype=np.float32)
+    )
     sketches = np.empty((len(rows), axes.shape[1]), np.float32)
     spans = threads.blocks(len(rows), _BLOCK)
     threads.each(lambda span: np.matmul(vectors[rows[span]] - centre, axes, sketches[span]), spans)
@@ -64,14 +69,6 @@ def _search(vectors: np.ndarray, rows: np.ndarray, seed: int) -> NearestOthers:
     if is_wide:
         threads.each(measure, spans)
     return found
-
-
-def _main_axes(centred: np.ndarray, seed: int) -> np.ndarray:
-    """Nearly the first principal axes, by three rounds of subspace iteration."""
-    axes = np.random.default_rng(seed).standard_normal((centred.shape[1], _SKETCH), np.float32)
-    for _ in range(3):
-        axes = np.linalg.qr(centred.T @ (centred @ axes))[0]
-    return axes
 
 
 @kernel(fastmath={"reassoc", "contract"})

@@ -62,7 +62,9 @@ class Confusions:
             if label != home and is_known and count >= max(_LEAST_SAMPLES, taken[home] / 50):
                 strays = np.flatnonzero((labels == label) & (self.suggested == home))
                 depths, usual = -self._margins(strays, home), self._margins(self._some(home), label)
-                if (auc := _auc(usual[usual > 0], depths)) < _NEAR_CHANCE:
+                is_one_way = counts.get((home, label), 0) < count / 3
+                auc = _auc(usual[usual > 0], depths)
+                if auc < _NEAR_CHANCE and (is_one_way or _keep_clear(usual)):
                     # Hard samples have an AUC of about 1, and misfiled ones 0.5.
                     yield strays[np.argsort(-depths, kind="stable")[: round(2 * (1 - auc) * count)]]
 
@@ -84,6 +86,11 @@ class Confusions:
         evidence = self.hearing.evidence(samples)
         scores = np.tensordot(self.noise.weights, evidence.support, 1)
         return scores[0] - np.where(evidence.candidates == other, scores, scores.min(0)).max(0)
+
+
+def _keep_clear(margins: np.ndarray) -> bool:
+    """Whether few samples lie near the boundary, as many do between classes that overlap."""
+    return bool(np.mean(np.abs(margins) < np.median(np.abs(margins)) / 3) < 0.08)
 
 
 def _auc(higher: np.ndarray, lower: np.ndarray) -> float:

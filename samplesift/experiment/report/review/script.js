@@ -195,7 +195,7 @@ function rows(question) {
 }
 
 function classField(at) {
-  const field = element("input", { placeholder: "Type a class, then Enter (L)", ariaLabel: "Class" });
+  const field = element("input", { placeholder: "Type a class and Enter (L)", ariaLabel: "Class" });
   field.setAttribute("list", "classes");
   field.onkeydown = (event) => {
     const name = classes.has(field.value) ? field.value : field.value.trim();
@@ -242,6 +242,22 @@ function decideRestButton() {
   });
 }
 
+// A card is made anew only when what it shows has changed, so a key is answered at once.
+function drawCards(shown, start) {
+  const cards = byId("cards");
+  while (cards.children.length > shown.length) cards.lastChild.remove();
+  shown.forEach((question, slot) => {
+    const at = start + slot;
+    const state = JSON.stringify([kind, at, at === position, decisions.get(question.source), classes.size]);
+    const old = cards.children[slot];
+    if (old?.dataset.state === state) return;
+    const made = card(question, at);
+    made.dataset.state = state;
+    if (old) old.replaceWith(made);
+    else cards.append(made);
+  });
+}
+
 function draw() {
   const known = classes.size;
   for (const { label } of decisions.values()) if (label) classes.add(label);
@@ -253,7 +269,7 @@ function draw() {
     button([`${KINDS.get(name)[0]} (${counted(questions.length)})`], () => go(0, name), name === kind)));
   const start = pageStart();
   const shown = list().slice(start, start + PAGE);
-  byId("cards").replaceChildren(...shown.map((question, at) => card(question, start + at)));
+  drawCards(shown, start);
   byId("advice").textContent = KINDS.get(kind)?.[1] ?? "There is nothing to review.";
   byId("progress").textContent = `${counted(decisions.size)} of ${counted(asked.size)} decided`;
   byId("place").textContent = shown.length
