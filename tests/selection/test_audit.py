@@ -183,3 +183,11 @@ def test_any_few_samples_get_finite_scores(samples, by_ridge):
     assert ((found.labels.scores >= 0) & (found.labels.scores < 1)).all()
     assert np.isfinite(found.outliers.scores).all()
     assert (found.copies.first <= np.arange(len(labels))).all()
+
+
+def test_a_hard_corner_where_two_classes_mix_is_not_a_habit_of_misfiling(rng):
+    signal = rng.normal(size=3000)
+    chances = np.minimum(0.62, 1 / (1 + np.exp(1 - 2 * signal)))
+    panel = Panel(probabilities=np.column_stack([1 - chances, chances]))
+    data = Dataset.of(rng.random((3000, 2), "f4"), (rng.random(3000) < chances).astype(int))
+    assert not examine(data, panel).labels.wrong[data.labels == 0].any()

@@ -74,7 +74,7 @@ def _weigh(hearing: Hearing, seed: int) -> tuple[LabelFindings, Noise | None]:
     wrong = (scores >= max(least, _LEAST_SCORE)) & (suggested != data.labels)
     estimate = noise.rate * len(judged)
     for misfiled in Confusions(hearing, noise, suggested).misfiled():
-        if wrong[misfiled].mean() < 0.5:  # the judges have learnt these mistakes
+        if wrong[misfiled].sum() < len(misfiled) / 2:  # the judges have learnt these mistakes
             estimate += np.count_nonzero(~wrong[misfiled])
             wrong[misfiled], scores[misfiled] = True, (1 + scores[misfiled]) / 2
     return LabelFindings(scores, wrong, suggested, hearing.judged, estimate), noise

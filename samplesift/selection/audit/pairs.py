@@ -14,6 +14,7 @@ _LEAST_SAMPLES = 8
 _MOST_UNEVEN = 5  # a still smaller class may consist mostly of the larger one's wrong labels
 _NEAR_CHANCE = 0.62  # an AUC
 _RELIABLE = 0.8
+_FEW = 0.08
 _MOST_COMPARED = 8192
 
 
@@ -53,20 +54,30 @@ class Confusions:
         Many such mistakes teach the judges to doubt the whole class, which hides them. But hard
         samples would lie at the class's edge, and these lie all over it.
         """
-        labels, counts = self.hearing.data.labels, self._counts
+        counts = self._counts
         taken = np.bincount(self.suggested, minlength=len(self.hearing.data.classes))
         for (label, home), count in counts.items():
             is_known = counts.get((label, label), 0) >= max(
                 _RELIABLE * taken[label], _LEAST_SAMPLES
             )
             if label != home and is_known and count >= max(_LEAST_SAMPLES, taken[home] / 50):
-                strays = np.flatnonzero((labels == label) & (self.suggested == home))
-                depths, usual = -self._margins(strays, home), self._margins(self._some(home), label)
-                is_one_way = counts.get((home, label), 0) < count / 3
-                auc = _auc(usual[usual > 0], depths)
-                if auc < _NEAR_CHANCE and (is_one_way or _keep_clear(usual)):
-                    # Hard samples have an AUC of about 1, and misfiled ones 0.5.
-                    yield strays[np.argsort(-depths, kind="stable")[: round(2 * (1 - auc) * count)]]
+                yield self._misfiled_as(label, home)
+
+    def _misfiled_as(self, label: int, home: int) -> np.ndarray:
+        labels = self.hearing.data.labels
+        strays = np.flatnonzero((labels == label) & (self.suggested == home))
+        depths, usual = -self._margins(strays, home), self._margins(self._some(home), label)
+        auc = _auc(usual[usual > 0], depths)
+        if auc >= _NEAR_CHANCE:
+            return strays[:0]
+        # Between classes that overlap, many lie near the boundary, and some stray far both ways.
+        near = np.mean(np.abs(usual) < np.median(np.abs(usual)) / 3)
+        theirs = self._margins(self._some(label), home)
+        back = np.mean(-usual > np.quantile(theirs[theirs >= 0], 0.25))
+        if near > _FEW and back * self.hearing.data.class_sizes[home] > _FEW * len(strays):
+            return strays[:0]
+        # Hard samples have an AUC of about 1, and misfiled ones 0.5.
+        return strays[np.argsort(-depths, kind="stable")[: round(2 * (1 - auc) * len(strays))]]
 
     @cached_property
     def _counts(self) -> dict[tuple[int, int], int]:
@@ -86,11 +97,6 @@ class Confusions:
         evidence = self.hearing.evidence(samples)
         scores = np.tensordot(self.noise.weights, evidence.support, 1)
         return scores[0] - np.where(evidence.candidates == other, scores, scores.min(0)).max(0)
-
-
-def _keep_clear(margins: np.ndarray) -> bool:
-    """Whether few samples lie near the boundary, as many do between classes that overlap."""
-    return bool(np.mean(np.abs(margins) < np.median(np.abs(margins)) / 3) < 0.08)
 
 
 def _auc(higher: np.ndarray, lower: np.ndarray) -> float:
