@@ -8,7 +8,6 @@ from samplesift.experiment.config.schema import Config
 from samplesift.experiment.engine.job import Job
 from samplesift.experiment.report.output import Summary, Table, marked, percent
 
-_QUOTED = 5
 _TRENDS = {
     "rising": "More labels still help",
     "level": "More labels help little now",
@@ -30,40 +29,57 @@ def run(job: Job) -> Summary:
     return query(job)
 
 
+def answers(summary: Summary) -> dict[str, str]:
+    found = {}
+    if outlook := summary.get("outlook"):
+        where = "on the test samples" if outlook["on"] == "test" else "by a rough estimate"
+        found["amount"] = (
+            f"With {summary['labelled']:,} labels, the {_measure_name(outlook)} is "
+            f"{100 * outlook['score']:.1f} % {where}. {_TRENDS[outlook['trend']]}: the second half "
+            f"of them changed it by {100 * outlook['gain']:+.1f} ± "
+            f"{100 * outlook['gain_error']:.1f} points."
+        )
+    elif replay := summary.get("replay"):
+        needed = {name: method["labels_needed"] for name, method in replay["methods"].items()}
+        best = min((name for name in needed if needed[name]), key=needed.__getitem__)
+        found["amount"] = (
+            "No method of picking samples to label did better than chance."
+            if best == "random"
+            else f"About {needed[best]:,.0f} labels picked by `{best}` teach as much as "
+            f"{replay['labels'][-1]:,} random ones."
+        )
+    if summary["asked"]:
+        found["next"] = (
+            f"Label {summary['asked']:,} sample(s): copy query/next.csv to {summary['fixes'][-1]} "
+            "and fill in its column `label`, or use query/review.html and save its file under that "
+            f"name. Then run the same command with --set {summary['argument']}"
+        )
+    return found
+
+
 def describe(summary: Summary) -> list[str | Table]:
     lines: list[str | Table] = [
         f"{summary['labelled']:,} of {summary['samples']:,} samples have a label, in "
         f"{summary['classes']:,} class(es). The model is {summary['model']}."
     ]
     if "outlook" in summary:
-        lines += _describe_outlook(summary["outlook"], summary["synthetic"])
+        lines.append(_describe_outlook(summary["outlook"], summary["synthetic"]))
     if "replay" in summary:
         lines += _describe_replay(summary["replay"], summary["synthetic"])
     if not summary["asked"]:
         return [*lines, "No sample is left to ask for."]
-    first = [[row["source"], row["suggested"] or "-"] for row in summary["first"][:_QUOTED]]
+    first = [[row["source"], row["suggested"] or "-"] for row in summary["first"]]
     title = f"The first of {summary['asked']:,} sample(s) to label next, by {summary['method']}"
-    answers = summary["fixes"][-1]
-    return [
-        *lines,
-        Table(title, ["source", "suggested"], first),
-        f"Next: copy next.csv to {answers} and fill in its column `label`, or label the samples in "
-        "review.html and save its file under that name. Then run the same command with "
-        f"--set {summary['argument']}",
-    ]
+    return [*lines, Table(title, ["source", "suggested"], first)]
 
 
-def _describe_outlook(outlook: Summary | None, synthetic: bool) -> list[str | Table]:
+def _describe_outlook(outlook: Summary | None, synthetic: bool) -> str | Table:
     if outlook is None:
-        return ["There are too few labels yet to estimate a score."]
+        return "There are too few labels yet to estimate a score."
     name = _measure_name(outlook)
     title = f"Test {name}" if outlook["on"] == "test" else f"Estimated {name} on all the samples"
     rows = [[f"{row['labels']:,}", percent(row["score"])] for row in outlook["curve"]]
-    return [
-        Table(marked(title, synthetic), ["labels", "score"], rows),
-        f"{_TRENDS[outlook['trend']]}: the second half of them changed the score by "
-        f"{100 * outlook['gain']:+.1f} ± {100 * outlook['gain_error']:.1f} points.",
-    ]
+    return Table(marked(title, synthetic), ["labels", "score"], rows)
 
 
 def _describe_replay(replay: Summary, synthetic: bool) -> list[str | Table]:

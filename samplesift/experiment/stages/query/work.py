@@ -1,18 +1,22 @@
 """The work of `query`: one round on the extracted samples."""
 
+from itertools import repeat
+
 import numpy as np
 
 from samplesift.data.dataset import UNLABELLED, Dataset
 from samplesift.experiment.engine.job import Job
+from samplesift.experiment.inputs.lists import listed_in_fixes
+from samplesift.experiment.inputs.originals import digests
 from samplesift.experiment.report.output import Summary, write_csv
 from samplesift.experiment.stages.extract.feature_files import Extraction
-from samplesift.experiment.stages.query import answers
+from samplesift.experiment.stages.query import round_trip
 from samplesift.experiment.stages.query.settings import COUNT
 from samplesift.recipes.few_labels import learner_of_few_labels
 from samplesift.selection.queries.outlook import outlook
 from samplesift.selection.queries.rounds import Round
 
-_QUOTED = 10
+_QUOTED = 5
 _UNFAIR = (
     "Queried samples are not a fair test set: they were picked for being typical or hard. "
     "For a score to report, label a random sample too, and give it as `test`."
@@ -24,11 +28,12 @@ def query(job: Job) -> Summary:
     data = Extraction.load(job.upstream["extract"])
     pool, test = data.pool.data, data.test.data if data.test else None
     stand_in = learner_of_few_labels(pool)
-    this = Round(pool, config.model or stand_in, config.seed, stand_in)
+    asked = data.pool.catalogue.rows_of(sorted(listed_in_fixes(config)))
+    this = Round(pool, config.model or stand_in, config.seed, stand_in, asked[asked >= 0])
     count = settings.count or COUNT
     positions = this.ask(count, settings.method)
     rows = _write_questions(job, data, this, positions)
-    fixes = answers.next_fixes(config)
+    fixes = round_trip.next_fixes(config)
     summary: Summary = {
         "synthetic": data.synthetic,
         "samples": len(pool),
@@ -39,7 +44,7 @@ def query(job: Job) -> Summary:
         "asked": len(rows),
         "first": [{"source": source, "suggested": label} for source, label in rows[:_QUOTED]],
         "fixes": fixes,
-        "argument": answers.fixes_argument(fixes),
+        "argument": round_trip.fixes_argument(fixes),
     }
     came_labelled = (pool.labels != UNLABELLED).all() and len(fixes) == 1
     notices = []
@@ -55,7 +60,7 @@ def query(job: Job) -> Summary:
             f"{others:,} more sample(s) have no label, but they or their copies have been asked "
             "for or labelled already."
         )
-    answers.rescue_typed_labels(config)  # last, as the user may be typing during the run
+    round_trip.rescue_typed_labels(config)  # last, as the user may be typing during the run
     return summary | {"notices": notices + this.notices}
 
 
@@ -67,9 +72,9 @@ def _write_questions(
     suggested = [""] * len(positions)
     if len(positions) and this.classifier:
         suggested = data.classes[this.classifier.rank(this.pool.take(positions)).predicted].tolist()
-    rows = list(zip(sources, suggested, strict=True))
-    write_csv(job.folder / answers.NEXT, ["source", "suggested", "label"], ((*r, "") for r in rows))
-    return rows
+    rows = zip(sources, suggested, repeat(""), digests(job.config, sources))
+    write_csv(job.folder / round_trip.NEXT, ["source", "suggested", "label", "digest"], rows)
+    return list(zip(sources, suggested, strict=True))
 
 
 def _outlook(this: Round, test: Dataset | None) -> Summary | None:
