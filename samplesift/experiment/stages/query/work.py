@@ -10,7 +10,7 @@ from samplesift.experiment.inputs.lists import listed_in_fixes
 from samplesift.experiment.inputs.originals import digests
 from samplesift.experiment.report.output import Summary, write_csv
 from samplesift.experiment.stages.extract.feature_files import Extraction
-from samplesift.experiment.stages.query import round_trip
+from samplesift.experiment.stages.query.round_trip import fixes_argument, next_fixes
 from samplesift.experiment.stages.query.settings import COUNT
 from samplesift.recipes.few_labels import learner_of_few_labels
 from samplesift.selection.queries.outlook import outlook
@@ -33,7 +33,7 @@ def query(job: Job) -> Summary:
     count = settings.count or COUNT
     positions = this.ask(count, settings.method)
     rows = _write_questions(job, data, this, positions)
-    fixes = round_trip.next_fixes(config)
+    fixes = next_fixes(config)
     summary: Summary = {
         "synthetic": data.synthetic,
         "samples": len(pool),
@@ -44,7 +44,7 @@ def query(job: Job) -> Summary:
         "asked": len(rows),
         "first": [{"source": source, "suggested": label} for source, label in rows[:_QUOTED]],
         "fixes": fixes,
-        "argument": round_trip.fixes_argument(fixes),
+        "argument": fixes_argument(fixes),
     }
     came_labelled = (pool.labels != UNLABELLED).all() and len(fixes) == 1
     notices = []
@@ -60,7 +60,6 @@ def query(job: Job) -> Summary:
             f"{others:,} more sample(s) have no label, but they or their copies have been asked "
             "for or labelled already."
         )
-    round_trip.rescue_typed_labels(config)  # last, as the user may be typing during the run
     return summary | {"notices": notices + this.notices}
 
 
@@ -73,7 +72,7 @@ def _write_questions(
     if len(positions) and this.classifier:
         suggested = data.classes[this.classifier.rank(this.pool.take(positions)).predicted].tolist()
     rows = zip(sources, suggested, repeat(""), digests(job.config, sources))
-    write_csv(job.folder / round_trip.NEXT, ["source", "suggested", "label", "digest"], rows)
+    write_csv(job.folder / "next.csv", ["source", "suggested", "label", "digest"], rows)
     return list(zip(sources, suggested, strict=True))
 
 
