@@ -7,6 +7,7 @@ regression, and starts from no labels. The peers' curves are cached.
 
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -37,7 +38,7 @@ MANY_CLASSES = ("banking77", "devanagari", "letter", "cifar-10n")
 RARE_CLASS = ("sick", "wine-quality-4", "w8a")
 ROUNDS = 10
 SEEDS = range(3)
-SMALL_POOL, SMALL_WIDTH = 3000, 64
+SMALL_POOL, SMALL_WIDTH = 2500, 32
 
 Ask = Callable[[np.ndarray, np.ndarray, int, Any, int], np.ndarray]
 """From samples, labels with -1 for none, a count, a learner and a seed, to positions."""
@@ -234,5 +235,6 @@ PARTS: dict[str, Callable[[Path], None]] = {
 }
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", UserWarning)  # of few labels, in every early round
     for part in sys.argv[2:] or PARTS:
         PARTS[part](Path(sys.argv[1]))

@@ -16,9 +16,12 @@ from samplesift.models.ranking import Ranking
 from samplesift.selection.coverage import cover, typical_reach
 
 _NEAR = 0.004  # the quantile of squared distances that is a sample's reach
-_SHARPNESS = 4
+_STEEPNESS = 3.5
+_RAREST = 0.015
 _EXPLORING = 10  # one query in so many
 _CELL = 2048
+_WIDE_CELL = 3072  # in many dimensions, typical samples are rarer
+_NARROW = 64
 _SCOUTED = 4096
 _SCOUTING_CELL = 512
 _BLOCK = 1024
@@ -33,7 +36,7 @@ class _Space(NamedTuple):
     reach: float
     seed: int
 
-    def cover(self, count: int, weights: np.ndarray | None, cell_size: int = _CELL) -> np.ndarray:
+    def cover(self, count: int, weights: np.ndarray | None, cell_size: int) -> np.ndarray:
         return cover(
             self.vectors,
             self.candidates,
@@ -76,30 +79,36 @@ def cover_doubt(
     vectors, rows = encoded.features.fine, encoded.rows[candidates]
     labelled = encoded.rows[pool.labels != UNLABELLED]
     space = _Space(vectors, rows, labelled, typical_reach(vectors, rows, _NEAR, seed), seed)
+    cell_size = _CELL if vectors.shape[1] <= _NARROW else _WIDE_CELL
     if not len(labelled):
-        return space.cover(count, None)
+        return space.cover(count, None, cell_size)
     if ranking is None:
         return _explore(space, np.empty(0, np.int64), count, rng)
     labels_a_class = len(labelled) / np.count_nonzero(pool.class_sizes)
-    doubts = doubt(ranking.runner_up - ranking.nearest, labels_a_class)
-    doubted = space.cover(count - count // _EXPLORING, doubts)
+    minority = 1 - np.bincount(ranking.predicted).max() / len(rows)
+    doubts = doubt(ranking.runner_up - ranking.nearest, labels_a_class, minority)
+    doubted = space.cover(count - count // _EXPLORING, doubts, cell_size)
     novel = _explore(space, doubted, count - len(doubted), rng)
     return np.insert(doubted, (_EXPLORING - 1) * np.arange(1, len(novel) + 1), novel)
 
 
-def doubt(margins: np.ndarray, labels_a_class: float) -> np.ndarray:
-    """From 1 down to 0, by the share of the samples that have a smaller margin.
+def doubt(margins: np.ndarray, labels_a_class: float, minority: float) -> np.ndarray:
+    """How much each sample is in doubt, by the share of the samples that have a smaller margin.
 
-    As labels grow the errors gather at the smallest margins, and so the doubt falls more steeply.
+    As labels grow the errors gather at the smallest margins, so the doubt falls more steeply. Where
+    only a small share, `minority`, is not put in the commonest class, half of all doubt goes to
+    about as many samples. The other half keeps looking for more kinds of the rare class.
 
     Examples
     --------
-    >>> doubt(np.array([9.0, 0.1, 2.0, 2.0]), labels_a_class=1).round(2).tolist()
-    [0.03, 0.61, 0.14, 0.14]
+    >>> doubt(np.array([9.0, 0.1, 2.0, 2.0]), labels_a_class=1, minority=0.5).round(1).tolist()
+    [0.3, 4.5, 1.2, 1.2]
     """
     _, level, ties = np.unique(margins, return_inverse=True, return_counts=True)
     share_below = (np.cumsum(ties) - ties / 2)[level] / len(margins)
-    return np.exp(-_SHARPNESS * labels_a_class**0.25 * share_below)
+    broad = _STEEPNESS * labels_a_class**0.25
+    narrow = max(broad, 1 / max(minority, _RAREST))
+    return broad * np.exp(-broad * share_below) + narrow * np.exp(-narrow * share_below)
 
 
 def _explore(space: _Space, picked: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

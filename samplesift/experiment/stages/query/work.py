@@ -9,14 +9,17 @@ from samplesift.experiment.engine.job import Job
 from samplesift.experiment.inputs.lists import listed_in_fixes
 from samplesift.experiment.inputs.originals import digests
 from samplesift.experiment.report.output import Summary, write_csv
-from samplesift.experiment.stages.extract.feature_files import Extraction
+from samplesift.experiment.report.review.page import Question, Review, write_review
+from samplesift.experiment.stages.extract.feature_files import Extraction, Split
 from samplesift.experiment.stages.query.round_trip import fixes_argument, next_fixes
 from samplesift.experiment.stages.query.settings import COUNT
 from samplesift.recipes.few_labels import learner_of_few_labels
+from samplesift.selection.audit.typical import typical_samples
 from samplesift.selection.queries.outlook import outlook
 from samplesift.selection.queries.rounds import Round
 
 _QUOTED = 5
+_MOST_ON_THE_PAGE = 2000
 _UNFAIR = (
     "Queried samples are not a fair test set: they were picked for being typical or hard. "
     "For a score to report, label a random sample too, and give it as `test`."
@@ -34,6 +37,8 @@ def query(job: Job) -> Summary:
     positions = this.ask(count, settings.method)
     rows = _write_questions(job, data, this, positions)
     fixes = next_fixes(config)
+    if rows:
+        write_review(job.folder / "review.html", _review(data.train, rows, fixes), config)
     summary: Summary = {
         "synthetic": data.synthetic,
         "samples": len(pool),
@@ -74,6 +79,25 @@ def _write_questions(
     rows = zip(sources, suggested, repeat(""), digests(job.config, sources))
     write_csv(job.folder / "next.csv", ["source", "suggested", "label", "digest"], rows)
     return list(zip(sources, suggested, strict=True))
+
+
+def _review(train: Split, rows: list[tuple[str, str]], fixes: list[str]) -> Review:
+    shown, classes = rows[:_MOST_ON_THE_PAGE], train.data.classes.tolist()
+    named = np.flatnonzero(np.isin(classes, [suggested for _, suggested in shown]))
+    typical = typical_samples(train.data, named)
+    notes = [
+        f"Save your answers as {fixes[-1]}, and run the same command with "
+        f"--set {fixes_argument(fixes)}"
+    ]
+    if len(shown) < len(rows):
+        notes.append(f"These are the first {len(shown):,} of the {len(rows):,} in next.csv.")
+    return Review(
+        "Samples to label",
+        [Question("unlabelled", source, suggested=suggested) for source, suggested in shown],
+        classes,
+        {classes[code]: list(train.sources(chosen)) for code, chosen in typical.items()},
+        notes,
+    )
 
 
 def _outlook(this: Round, test: Dataset | None) -> Summary | None:
