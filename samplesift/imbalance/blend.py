@@ -13,7 +13,7 @@ from samplesift.imbalance.gradient_boosting import boosted_trees, suited_plan
 from samplesift.imbalance.learner import Calibrated, TableLearner, one_against_rest
 from samplesift.imbalance.sampling import TwoClasses
 from samplesift.imbalance.smooth import kernel_logistic
-from samplesift.imbalance.validation import held_out_scores, inner_parts
+from samplesift.imbalance.validation import fit_and_validate, inner_parts
 from samplesift.kernels import threads
 
 HELPERS: dict[str, Callable[[TwoClasses, Generator], Any]] = {
@@ -37,7 +37,7 @@ class BlendLearner(TableLearner):
             fits = [boosted_trees(training, parts, suited_plan(training), 1000, rng)]
             for helper in HELPERS.values():
                 fit = partial(one_against_rest, helper)
-                fits.append((fit(training, rng), held_out_scores(fit, training, parts, rng)))
+                fits.append(fit_and_validate(fit, training, parts, self.refit, rng))
         members, held = [member for member, _ in fits], [held for _, held in fits if held]
         scored = (held[0].rows, [own.scores for own in held]) if held else None
         trust = np.full(len(members), 1 / len(members))

@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from pydantic import Field
 
 from samplesift.data.dataset import Dataset
 from samplesift.errors import InputError
@@ -13,7 +14,7 @@ from samplesift.imbalance.calibration import Pooling, fit_pooling
 from samplesift.imbalance.cuts import Costs, Cut, best_cut, macro_f_emphasis
 from samplesift.imbalance.model import FirstAgainstSecond, Members, OneAgainstRest, TableModel
 from samplesift.imbalance.sampling import TwoClasses, vectors_of, weights_of
-from samplesift.imbalance.validation import Scorer, held_out_scores, inner_parts
+from samplesift.imbalance.validation import Scorer, fit_and_validate, independent, inner_parts
 from samplesift.models.learner import Learner
 from samplesift.settings import AnyCase
 
@@ -33,6 +34,8 @@ class Calibrated(NamedTuple):
 class TableLearner(Learner):
     """A method for imbalanced classes. A kind supplies `fit_scorer`."""
 
+    name: str | None = Field(None, max_length=100)
+    """What the results call it. By default, its kind."""
     cut: Annotated[Cut, AnyCase] = "auto"
     """Which class is called. `probability`: the likeliest. `balanced`: the one that serves balanced
     accuracy. `auto`: that where the classes are imbalanced, else the likeliest. `g_mean`,
@@ -43,12 +46,19 @@ class TableLearner(Learner):
     calibrate: bool = True
     """Turn scores into probabilities by validation inside the training rows, which takes up to
     three times as long. A cut by a metric or by `costs` needs that in any case."""
+    refit: bool = True
+    """Fit on all rows after validating. Otherwise, where one held-out part of a large table was
+    enough, the model of the other rows stands, which halves the time."""
 
     stored_as: ClassVar = TableModel
     needs_one_scale: ClassVar = False
     takes_weights: ClassVar = True
     evens_classes: ClassVar[bool] = False
     """Whether its uncalibrated scores already treat the classes as equally common."""
+
+    @property
+    def title(self) -> str:
+        return self.name or self.kind
 
     def fit_scorer(self, training: Dataset, rng: Generator) -> Scorer:
         """The method itself, with no calibration."""
@@ -68,11 +78,9 @@ class TableLearner(Learner):
         )
 
     def fit_calibrated(self, training: Dataset, rng: Generator) -> Calibrated:
-        """Fit on all rows first, so that validation leaves the scorer's random draws alone."""
-        scorer = self.fit_scorer(training, rng)
-        if not self.splits_its_samples:
-            return self.calibrated(training, [scorer], None)
-        held = held_out_scores(self.fit_scorer, training, inner_parts(training, rng), rng)
+        """Fit the method, and calibrate it if that is called for."""
+        parts = inner_parts(training, independent(rng)) if self.splits_its_samples else []
+        scorer, held = fit_and_validate(self.fit_scorer, training, parts, self.refit, rng)
         return self.calibrated(training, [scorer], held and (held.rows, [held.scores]))
 
     @property
@@ -89,8 +97,10 @@ class TableLearner(Learner):
     ) -> Calibrated:
         """Pool the members by their scores of the `held` rows, if there are any."""
         if held is None:
-            tie = _TIE * (np.arange(len(training.classes)) == positive_class(training))
-            return Calibrated(members, Pooling.plain(len(members), tie))
+            offsets = _TIE * (np.arange(len(training.classes)) == positive_class(training))
+            if self.evens_classes and self.splits_its_samples:
+                offsets -= _rarity(training)
+            return Calibrated(members, Pooling.plain(len(members), offsets))
         rows, scores = held
         weights = weights_of(training)[rows]
         pooling = fit_pooling(scores, training.labels[rows], weights, **weighing)
@@ -99,7 +109,7 @@ class TableLearner(Learner):
     def _emphasis(self, training: Dataset, fitted: Calibrated) -> np.ndarray:
         classes, weights = len(training.classes), weights_of(training)
         is_positive = np.arange(classes) == positive_class(training)
-        rarity = -np.log(training.class_sizes / training.class_sizes.max())
+        rarity = _rarity(training)
         if self.costs:
             return is_positive * np.log(self.costs.missed / self.costs.false_alarm)
         if self.cut == "half":
@@ -107,7 +117,8 @@ class TableLearner(Learner):
         if self.cut == "probability" or (self.cut == "auto" and not training.is_imbalanced):
             return is_positive * _TIE
         if fitted.held_rows is None or fitted.held_log_odds is None:
-            return is_positive * _TIE if self.evens_classes else rarity
+            is_even = self.evens_classes and not self.splits_its_samples
+            return is_positive * _TIE if is_even else rarity
         labels, weights = training.labels[fitted.held_rows], weights[fitted.held_rows]
         if classes == 2 and self.cut in _TUNED_CUTS:
             log_odds = fitted.held_log_odds @ np.where(is_positive, 1.0, -1.0)
@@ -148,6 +159,10 @@ def positive_class(training: Dataset) -> int:
     if training.classes.dtype == bool:
         return 1
     return len(training.classes) - 1 - int(training.class_sizes[::-1].argmin())
+
+
+def _rarity(training: Dataset) -> np.ndarray:
+    return -np.log(training.class_sizes / training.class_sizes.max())
 
 
 def without_weightless(training: Dataset) -> Dataset:

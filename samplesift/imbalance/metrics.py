@@ -1,40 +1,89 @@
-"""How good a set of scores is, and where to cut it."""
+"""How good a model's answers are on held-out rows, for two classes or more."""
+
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
+
+from samplesift.imbalance.logistic import softmax
 
 
-def f_measure(recall: np.ndarray, fallout: np.ndarray, prevalence: float) -> np.ndarray:
-    """F1, from the shares of the positive and of the negative rows that were called positive."""
-    hits, false_alarms = prevalence * recall, (1 - prevalence) * fallout
-    return 2 * hits / (hits + false_alarms + prevalence)
+class Answers(NamedTuple):
+    """What a model says of some rows. Of two classes, the second is the positive one."""
+
+    log_odds: np.ndarray
+    """(rows, classes), calibrated."""
+    emphasis: np.ndarray
+    """The cut, as in `TableModel`."""
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        return softmax(self.log_odds)
+
+    @property
+    def called(self) -> np.ndarray:
+        return (self.log_odds + self.emphasis).argmax(axis=1)
+
+    @property
+    def scores(self) -> np.ndarray:
+        """For two classes: a number from 0 to 1 that reaches 0.5 at the cut."""
+        return softmax(self.log_odds + self.emphasis)[:, 1]
 
 
-def g_mean(recall: np.ndarray, fallout: np.ndarray, prevalence: float) -> np.ndarray:
-    return np.sqrt(recall * (1 - fallout))
+class Curve(NamedTuple):
+    """The rates at each possible cut, from the strictest to the laxest."""
+
+    recall: np.ndarray
+    fallout: np.ndarray
+    precision: np.ndarray
+
+    @property
+    def auc(self) -> float:
+        heights = (self.recall + np.append(0, self.recall[:-1])) / 2
+        return float(heights @ np.diff(self.fallout, prepend=0))
+
+    @property
+    def average_precision(self) -> float:
+        return float(self.precision @ np.diff(self.recall, prepend=0))
 
 
-THRESHOLD_METRICS = {"f_measure": f_measure, "g_mean": g_mean}
+def curve(truth: np.ndarray, scores: np.ndarray) -> Curve:
+    """The ROC and precision-recall curves of rows of both classes."""
+    place = np.unique(-scores, return_inverse=True)[1]
+    hits, called = np.bincount(place, truth).cumsum(), np.bincount(place).cumsum()
+    return Curve(hits / hits[-1], (called - hits) / (called[-1] - hits[-1]), hits / called)
 
 
-def measure(y: np.ndarray, scores: np.ndarray) -> dict[str, float]:
-    """Every metric of one test fold."""
-    called = scores >= 0.5
-    rates = called[y].mean(), called[~y].mean(), y.mean()
-    return {
-        "auc": float(roc_auc_score(y, scores)),
-        **{name: float(metric(*rates)) for name, metric in THRESHOLD_METRICS.items()},
-        "average_precision": float(average_precision_score(y, scores)),
+def curves(labels: np.ndarray, log_odds: np.ndarray) -> list[Curve]:
+    """The positive class's curve or, of more than two classes, that of each one present."""
+    if log_odds.shape[1] == 2:
+        return [curve(labels == 1, log_odds[:, 1] - log_odds[:, 0])]
+    probabilities = softmax(log_odds)
+    return [curve(labels == code, probabilities[:, code]) for code in np.unique(labels)]
+
+
+def confusion(labels: np.ndarray, answers: Answers) -> np.ndarray:
+    """How many rows of each class (down) were called each class (across)."""
+    classes = len(answers.emphasis)
+    return np.bincount(labels * classes + answers.called, minlength=classes**2).reshape(classes, -1)
+
+
+def measure(labels: np.ndarray, answers: Answers) -> dict[str, float]:
+    """Every metric of one test fold. Of more than two classes, each is a mean over those present.
+
+    The Brier score is the positive class's, or else the sum over the classes.
+    """
+    counts = confusion(labels, answers)
+    hits, sizes, called = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
+    present, two = np.flatnonzero(sizes), len(counts) == 2
+    judged, recalls = [1] if two else present, hits[present] / sizes[present]
+    errors = answers.probabilities - (labels[:, None] == np.arange(len(counts)))
+    ranked = curves(labels, answers.log_odds)
+    figures = {
+        "auc": np.mean([own.auc for own in ranked]),
+        "f_measure": np.mean(2 * hits[judged] / (sizes + called)[judged]),
+        "g_mean": np.prod(recalls ** (1 / len(recalls))),
+        "average_precision": np.mean([own.average_precision for own in ranked]),
+        "brier": np.square(errors[:, 1:] if two else errors).sum(axis=1).mean(),
+        "balanced_accuracy": recalls.mean(),
     }
-
-
-def best_threshold(y: np.ndarray, scores: np.ndarray, metric: str) -> float:
-    """The cut at which the named metric peaks, halfway between two scores."""
-    fallout, recall, cuts = roc_curve(y, scores, drop_intermediate=False)
-    best = 1 + np.argmax(THRESHOLD_METRICS[metric](recall, fallout, y.mean())[1:])
-    return float(cuts[best] + np.append(cuts, 0.0)[best + 1]) / 2
-
-
-def balancing_weights(y: np.ndarray) -> np.ndarray:
-    """Row weights that sum to a half in each class."""
-    return 0.5 / np.where(y, y.sum(), (~y).sum())
+    return {name: float(value) for name, value in figures.items()}

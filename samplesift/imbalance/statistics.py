@@ -9,7 +9,9 @@ from scipy import stats
 ALPHA = 0.05
 
 
-class Estimate(NamedTuple):
+class TestedMean(NamedTuple):
+    """The mean of a figure over the folds, and how sure it is."""
+
     mean: float
     margin: float
     """Half the width of the 95 % confidence interval."""
@@ -17,16 +19,22 @@ class Estimate(NamedTuple):
     """Two-sided, against a true mean of zero."""
 
 
-def estimate(values: np.ndarray, folds: int) -> Estimate:
-    """The corrected resampled t-test of Nadeau and Bengio (2003), on one value a test fold.
+def tested_mean(values: np.ndarray, folds: int | None) -> TestedMean:
+    """A t-test on one value a test fold, which allows for the folds' dependence.
 
-    Training sets overlap, so fold results are not independent, and a plain t-test finds
-    differences that are not there. The correction adds test size / training size to 1 / n.
+    With the number of random `folds`, it is the corrected resampled test of Nadeau and Bengio
+    (2003): training sets overlap, so test size / training size is added to 1 / n. With None, the
+    values are periods in order of time, and the variance gains twice their covariance at lag one,
+    if that is positive, as in Diebold and Mariano (1995).
     """
-    mean, student = float(np.mean(values)), stats.t(len(values) - 1)
-    error = np.sqrt(np.var(values, ddof=1) * (1 / len(values) + 1 / (folds - 1)))
+    mean, student, count = float(np.mean(values)), stats.t(len(values) - 1), len(values)
+    if folds is None:
+        lagged = (values[1:] - mean) @ (values[:-1] - mean) / (count - 1)
+        error = np.sqrt((np.var(values, ddof=1) + 2 * max(0, lagged)) / count)
+    else:
+        error = np.sqrt(np.var(values, ddof=1) * (1 / count + 1 / (folds - 1)))
     p = 2 * student.sf(abs(mean) / error) if error else float(mean == 0)
-    return Estimate(mean, float(student.isf(ALPHA / 2) * error), float(p))
+    return TestedMean(mean, float(student.isf(ALPHA / 2) * error), float(p))
 
 
 def holm(p_values: Mapping[str, float]) -> dict[str, float]:
@@ -37,15 +45,21 @@ def holm(p_values: Mapping[str, float]) -> dict[str, float]:
     return adjusted
 
 
-def against_best(values: Mapping[str, np.ndarray], folds: int) -> tuple[str, dict[str, Estimate]]:
+def against_best(
+    values: Mapping[str, np.ndarray], folds: int | None
+) -> tuple[str, dict[str, TestedMean]]:
     """The method of highest mean, and its paired lead over each other one, with Holm's p."""
     best = max(values, key=lambda name: values[name].mean())
-    leads = {name: estimate(values[best] - values[name], folds) for name in values if name != best}
+    leads = {
+        name: tested_mean(values[best] - values[name], folds) for name in values if name != best
+    }
     adjusted = holm({name: lead.p for name, lead in leads.items()})
     return best, {name: lead._replace(p=adjusted[name]) for name, lead in leads.items()}
 
 
-class Ranking(NamedTuple):
+class MeanRanks(NamedTuple):
+    """How the methods compare over several data sets."""
+
     ranks: dict[str, float]
     """Each method's mean rank over the data sets, best first; 1 is the top."""
     friedman_p: float
@@ -56,7 +70,7 @@ class Ranking(NamedTuple):
     """Nemenyi's: any two mean ranks further apart than this differ significantly."""
 
 
-def rank(means: Mapping[str, list[float]]) -> Ranking:
+def mean_ranks(means: Mapping[str, list[float]]) -> MeanRanks:
     """Compare two or more methods by one figure for each data set, as in Demšar (2006)."""
     table = stats.rankdata(-np.array(list(means.values())), axis=0)
     methods, datasets = table.shape
@@ -66,7 +80,7 @@ def rank(means: Mapping[str, list[float]]) -> Ranking:
     friedman = (methods - 1) * (centred.sum(axis=1) ** 2).sum() / ((centred**2).sum() or 1.0)
     error = np.sqrt(methods * (methods + 1) / (6 * datasets))
     best, *others = ranks
-    return Ranking(
+    return MeanRanks(
         ranks,
         float(stats.chi2.sf(friedman, methods - 1)),
         holm(

@@ -1,12 +1,14 @@
 """Validation inside the training rows, on which calibrations, cuts and blends are fitted."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.random import Generator
 
 from samplesift.data.dataset import Dataset
+from samplesift.errors import InputError
 from samplesift.imbalance.sampling import vectors_of
 from samplesift.kernels import threads
 
@@ -39,7 +41,7 @@ def inner_parts(training: Dataset, rng: Generator) -> list[np.ndarray]:
     """
     labels, classes = training.labels, len(training.classes)
     if training.time is not None:
-        parts = [training.time > np.quantile(training.time, 0.75, method="lower")]
+        parts = [training.hold_out(0.25, seed=0)]
     else:
         ample = max(training.class_sizes.min() / ENOUGH_ROWS, len(training) / _AMPLE_ROWS * 3)
         fold = training.folds(int(np.clip(ample, INNER_FOLDS, 10)), rng)
@@ -52,19 +54,36 @@ def inner_parts(training: Dataset, rng: Generator) -> list[np.ndarray]:
     return []
 
 
-def held_out_scores(
+def independent(rng: Generator) -> Generator:
+    """Another generator, whose use leaves the draws of this one as they would have been."""
+    return np.random.default_rng(deepcopy(rng).integers(2**63))
+
+
+def needs_refit(parts: list[np.ndarray], refit: bool) -> bool:
+    """Whether a model of all rows is to be fitted beside those that leave `parts` out."""
+    return refit or len(parts) != 1 or parts[0].mean() > 0.15
+
+
+def fit_and_validate(
     fit: Callable[[Dataset, Generator], Scorer],
     training: Dataset,
     parts: list[np.ndarray],
+    refit: bool,
     rng: Generator,
-) -> HeldOut | None:
-    """Score each part by a model of the other rows."""
+) -> tuple[Scorer, HeldOut | None]:
+    """The final model, and each part's scores from a model of the other rows."""
 
-    def score(task: tuple[np.ndarray, Generator]) -> np.ndarray:
+    def score(task: tuple[np.ndarray, Generator]) -> tuple[Scorer, np.ndarray]:
         held, stream = task
-        return fit(training.take(~held), stream).scores(vectors_of(training.take(held)))
+        scorer = fit(training.take(~held), stream)
+        return scorer, scorer.scores(vectors_of(training.take(held)))
 
     if not parts:
-        return None
-    scores = threads.each(score, zip(parts, rng.spawn(len(parts)), strict=True))
-    return HeldOut(np.concatenate([np.flatnonzero(held) for held in parts]), np.vstack(scores))
+        return fit(training, rng), None
+    try:
+        tasks = zip(parts, independent(rng).spawn(len(parts)), strict=True)
+        scorers, scores = zip(*threads.each(score, tasks), strict=True)
+    except InputError:  # a method may need more rows of a class than an inner fold leaves it
+        return fit(training, rng), None
+    held_out = HeldOut(np.concatenate([np.flatnonzero(held) for held in parts]), np.vstack(scores))
+    return fit(training, rng) if needs_refit(parts, refit) else scorers[0], held_out

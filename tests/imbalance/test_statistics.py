@@ -4,7 +4,7 @@ from scipy import stats
 from sklearn.metrics import f1_score, recall_score
 
 from samplesift.imbalance.metrics import best_threshold, measure
-from samplesift.imbalance.statistics import against_best, estimate, holm, rank
+from samplesift.imbalance.statistics import against_best, holm, mean_ranks, tested_mean
 
 
 def test_metrics_agree_with_scikit_learn(rng):
@@ -28,7 +28,7 @@ def test_no_threshold_beats_the_chosen_one(metric, rng):
 def test_the_correction_widens_the_plain_t_test(rng):
     values = rng.normal(0.02, 0.03, 30)
     plain, widening = stats.ttest_1samp(values, 0), np.sqrt(1 + 30 / 9)
-    found = estimate(values, folds=10)
+    found = tested_mean(values, folds=10)
     assert found.p == pytest.approx(2 * stats.t.sf(abs(plain.statistic) / widening, 29))
     assert found.margin == pytest.approx(np.ptp(plain.confidence_interval()) / 2 * widening)
 
@@ -50,7 +50,7 @@ def test_holm_steps_down_and_stays_monotone():
 
 def test_friedman_agrees_with_scipy_under_ties(rng):
     table = rng.random((4, 14)).round(1) + np.array([[0], [0.1], [0.2], [0.6]])
-    ranking = rank(dict(zip("abcd", table.tolist(), strict=True)))
+    ranking = mean_ranks(dict(zip("abcd", table.tolist(), strict=True)))
     assert ranking.friedman_p == pytest.approx(stats.friedmanchisquare(*table).pvalue)
     assert next(iter(ranking.ranks)) == "d"
     assert ranking.p_values["a"] < 0.05
@@ -58,5 +58,5 @@ def test_friedman_agrees_with_scipy_under_ties(rng):
 
 
 def test_methods_that_tie_everywhere_rank_alike():
-    ranking = rank({"a": [1, 1], "b": [1, 1]})
+    ranking = mean_ranks({"a": [1, 1], "b": [1, 1]})
     assert (ranking.ranks, ranking.friedman_p) == ({"a": 1.5, "b": 1.5}, 1)

@@ -1,139 +1,118 @@
-"""Fitting and testing every method on every fold."""
+"""The splits on which every method is tested: random folds, or periods one after another."""
 
-from collections.abc import Sequence
-from functools import partial
-from itertools import product
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from threadpoolctl import ThreadpoolController
 
 from samplesift.data.dataset import Dataset
-from samplesift.data.samples import Features
 from samplesift.errors import InputError
 from samplesift.experiment.config.schema import Config
-from samplesift.experiment.engine.job import Arrays, Job
-from samplesift.experiment.stages.sbal.problems import Problem
-from samplesift.imbalance.metrics import measure
-from samplesift.imbalance.old_encoding import Encoder
-from samplesift.progress import track
-from samplesift.recipes.kinds import make_learner
 
-_POOLS = ThreadpoolController()  # after the imports, which load the libraries that it controls
+LARGE = 50_000
+"""From so many rows on, five folds are the default."""
 
+NEVER = -1
+"""The fold of a row that is never tested."""
 
-class Outcome(NamedTuple):
-    """One method's cross-validation on one data set."""
-
-    scores: np.ndarray
-    """Each row's out-of-fold score, for each repeat."""
-    figures: dict[str, np.ndarray]
-    """Each metric, and where they apply `trees` and `kept_share`, for each repeat's every fold."""
+Split = tuple[np.ndarray, np.ndarray]
+"""Masks of the training rows and of the test rows."""
 
 
-class Trial(NamedTuple):
-    """All that a worker needs to fit methods, since it may share no disk with us."""
+class Folds(NamedTuple):
+    """Where each row is tested."""
 
-    features: pd.DataFrame
-    y: np.ndarray
-    groups: np.ndarray | None
-    options: dict[str, Any]
-    seed: tuple[int, ...]
+    numbers: np.ndarray
+    """(repeats, rows): each row's fold, or `NEVER`."""
+    count: int
+    time: np.ndarray | None = None
+    """If given, a fold's model learns only from the rows before it."""
 
-    @classmethod
-    def of(cls, problem: Problem, config: Config, *stream: int) -> "Trial":
-        metric = "f_measure" if config.metric in ("f_measure", "average_precision") else "g_mean"
-        options = {name: {"cut": "half", "calibrate": False} for name in config.methods}
-        options |= {
-            n: options.get(n, {}) | config.sbal.model_dump() for n in ("sbal", "random-subset")
-        }
-        options["blend"] = {"cut": metric}
-        data = problem.data
-        return cls(data.features, data.is_positive, problem.groups, options, (config.seed, *stream))
+    @property
+    def overlapping(self) -> int | None:
+        """The number of folds if they are random, and so train on each other's rows."""
+        return self.count if self.time is None else None
 
-    def run(
-        self, names: Sequence[str], train: np.ndarray, test: pd.DataFrame | None = None
-    ) -> dict[str, Arrays | str]:
-        """Fit on the rows marked in `train`; score `test`, by default the other rows.
+    def split(self, repeat: int, fold: int) -> Split:
+        test = self.numbers[repeat] == fold
+        return (~test if self.time is None else self.time < self.time[test].min()), test
 
-        A method that fails leaves the cause in place of its arrays.
-        """
-        # Threaded sums round differently, and OpenMP's limit holds only in the thread that sets it.
-        _POOLS.limit(limits=1)
-        try:
-            encoder = Encoder(self.features[train])
-            x = encoder(self.features[train])
-            unseen = encoder(self.features[~train] if test is None else test)
-        except Exception as error:
-            return dict.fromkeys(names, _cause(error))
-        groups = None if self.groups is None else self.groups[train]
-        data = Dataset.of(x, self.y[train].astype(int), np.array([False, True]), groups=groups)
-        seed = sum(word << 32 * place for place, word in enumerate(self.seed))
-        results: dict[str, Arrays | str] = {}
-        for name in names:
-            try:  # each method starts from the same seed, whichever others run
-                model = make_learner({"kind": name, **self.options[name]}).fit(data, seed)
-                scores = 1 / (
-                    1 + np.exp((model.log_odds(Features(unseen)) + model.emphasis) @ [1, -1])
-                )
-                figures = measure(self.y[~train], scores) if test is None else {}
-                results[name] = {"scores": scores} | {
-                    key: np.array(value) for key, value in (figures | _sizes(model, len(x))).items()
-                }
-            except Exception as error:
-                results[name] = _cause(error)
-        return results
+    def splits(self) -> Iterator[Split]:
+        """Those of the first repeat."""
+        return (self.split(0, fold) for fold in range(self.count))
 
 
-def _cause(error: Exception) -> str:
-    first_line = str(error).partition("\n")[0]
-    return first_line if isinstance(error, InputError) else f"{type(error).__name__}: {first_line}"
+def make_folds(data: Dataset, classes: list[str], config: Config, path: str) -> Folds:
+    """The folds that the config asks for, each with enough classes to be measured."""
+    if data.time is not None:
+        return _periods(data, config, path)
+    count = config.cv.folds or (5 if len(data) >= LARGE else 10)
+    if len(classes) == 2:
+        _check_class_sizes(data, classes[1], count, path)
+    streams = np.random.default_rng(config.seed).spawn(config.cv.repeats)
+    folds = Folds(np.array([data.folds(count, rng) for rng in streams]), count)
+    if not _can_be_measured(folds, data):
+        raise InputError(
+            f"{path}: the groups or copies do not spread two classes over all {count} folds. "
+            "Lower `cv.folds`."
+        )
+    return folds
 
 
-def _sizes(model: Any, rows: int) -> dict[str, float]:
-    forest = getattr(model.members.items[0], "items", [None])[0]
-    kept = {"kept_share": len(forest.kept) / rows} if hasattr(forest, "kept") else {}
-    return ({"trees": len(forest.roots)} if hasattr(forest, "roots") else {}) | kept
+def forward_folds(data: Dataset, count: int, tested_share: float) -> Folds | None:
+    """Cut the latest rows into periods, or return None if one would lack a class.
+
+    Rows of one moment share a period. A row is not tested if its group or a copy of it came in an
+    earlier period.
+    """
+    assert data.time is not None
+    shares = np.linspace(1 - tested_share, 1, count + 1)[:-1]
+    period = np.searchsorted(np.quantile(data.time, shares, method="lower"), data.time) - 1
+    if data.units is not None:
+        first = np.full(data.units.max() + 1, count)
+        np.minimum.at(first, data.units, period)
+        period[period > first[data.units]] = NEVER
+    folds = Folds(period[None], count, data.time)
+    return folds if _can_be_measured(folds, data) else None
 
 
-def cross_validate(job: Job, problem: Problem) -> tuple[dict[str, Outcome], dict[str, str]]:
-    """The outcome of each method that got through every fold, and why each other one did not."""
-    config = job.config
-    splits = list(product(range(config.cv.repeats), range(config.cv.folds)))
-
-    def checkpoint(split: tuple[int, int], name: str) -> str:
-        return f"{problem.number} {split} {name}"
-
-    done = {key: job.checkpoints.load(checkpoint(*key)) for key in product(splits, config.methods)}
-    tasks = {}
-    for split in splits:
-        if names := [name for name in config.methods if done[split, name] is None]:
-            train = problem.folds[split[0]] != split[1]
-            tasks[split] = partial(Trial.of(problem, config, 1, *split).run, names, train)
-
-    causes: dict[str, str] = {}
-    finished = track(job.run_tasks(list(tasks.values())), problem.name, len(tasks)) if tasks else []
-    for split, results in zip(tasks, finished, strict=True):
-        for name, result in results.items():
-            if isinstance(result, str):
-                causes.setdefault(name, result)
-            else:
-                job.checkpoints.save(checkpoint(split, name), result)
-                done[split, name] = result
-    outcomes: dict[str, Outcome] = {
-        name: _gather(problem, {split: done[split, name] or {} for split in splits})
-        for name in config.methods
-        if name not in causes
-    }
-    return outcomes, causes
-
-
-def _gather(problem: Problem, results: dict[tuple[int, int], Arrays]) -> Outcome:
-    scores = np.empty(problem.folds.shape)
-    for (repeat, fold), result in results.items():
-        scores[repeat, problem.folds[repeat] == fold] = result["scores"]
-    names = [name for name in results[0, 0] if name != "scores"]
-    return Outcome(
-        scores, {name: np.array([result[name] for result in results.values()]) for name in names}
+def _periods(data: Dataset, config: Config, path: str) -> Folds:
+    if config.cv.repeats > 1:
+        raise InputError(f"{path}: with `time` there is one way to split. Drop `cv.repeats`.")
+    for count in [config.cv.folds] if config.cv.folds else [5, 4, 3, 2]:
+        if folds := forward_folds(data, count, tested_share=0.5):
+            return folds
+    raise InputError(
+        f"{path}: by `time`, the later half of the rows does not make {count} periods that each "
+        "have two classes"
+        + (", among groups that are new in it" if data.groups is not None else "")
+        + ", with two before them. Check `time` and `group`, or lower `cv.folds`."
     )
+
+
+def _can_be_measured(folds: Folds, data: Dataset) -> bool:
+    def has_two_classes(rows: np.ndarray) -> bool:
+        return np.count_nonzero(np.bincount(data.labels[rows])) > 1
+
+    return all(
+        has_two_classes(numbers == fold) and has_two_classes(folds.split(repeat, fold)[0])
+        for repeat, numbers in enumerate(folds.numbers)
+        for fold in range(folds.count)
+    )
+
+
+def _check_class_sizes(data: Dataset, positive: str, folds: int, path: str) -> None:
+    for code in np.argsort(data.class_sizes):
+        own = data.labels == code
+        count = own.sum() if data.units is None else len(np.unique(data.units[own]))
+        if count >= folds:
+            continue
+        unit = (
+            "group" if data.groups is not None else "row" if count == own.sum() else "distinct row"
+        )
+        remedy = f"Set `cv.folds` to {count} or fewer" if count > 1 else "Collect more of it"
+        raise InputError(
+            f"{path}: {'class' if code else 'all but class'} '{positive}' has {count} "
+            f"{unit}{'s' if count > 1 else ''}, too few for {folds} folds. {remedy}, or name "
+            "another class as `positive`."
+        )

@@ -1,37 +1,43 @@
 """A data set read, checked and cut into folds: all that can go wrong before the long work."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from samplesift.data.splits import stratified_parts
+from samplesift.data.copies import find_copies, first_of_each
+from samplesift.data.dataset import Dataset
+from samplesift.data.giveaways import giveaways
+from samplesift.data.tables.frame import listing, quote
+from samplesift.data.tables.options import TableOptions
+from samplesift.data.tables.table import Table, read_table
 from samplesift.errors import InputError
 from samplesift.experiment.config.schema import Config
+from samplesift.experiment.stages.sbal.folds import Folds, make_folds
 from samplesift.experiment.stages.sbal.settings import DatasetSettings
-from samplesift.imbalance.sampling import NEIGHBOURS, by_class
-from samplesift.imbalance.tables import LabelledRows, Rows, read_dataset, read_rows
+from samplesift.imbalance.sampling import NEIGHBOURS
+from samplesift.imbalance.tables import choose_positive
 
-_READER_OPTIONS = {
-    *("label", "positive", "group", "ignore", "categorical", "keep"),
-    *("header", "encoding", "decimal", "sheet"),
-}
+MOST_CLASSES = 100
 
 
 @dataclass(frozen=True)
 class Problem:
+    """One data set of a comparison."""
+
     settings: DatasetSettings
     number: int
     """Its place in the config, from 1."""
-    data: LabelledRows
-    groups: np.ndarray | None
-    folds: np.ndarray
-    """For each repeat, the fold in which each row is tested."""
+    table: Table
+    data: Dataset
+    """The labelled rows. With a positive class, its classes are False and True."""
+    classes: list[str]
+    """What the results call each of those."""
+    folds: Folds
     copied_rows: int
     """How many rows have an exact copy in training when tested, in the first repeat."""
-    new_rows: Rows | None
+    new_rows: Table | None
     notices: list[str]
 
     @property
@@ -43,82 +49,112 @@ class Problem:
         """The start of its files' names: unique, and safe on every file system."""
         return "-".join([f"{self.number:02}", *re.findall("[a-z0-9]+", self.name.lower()[:40])])
 
+    @property
+    def positive(self) -> str | None:
+        """The class to detect, or None where several classes count alike."""
+        return self.classes[1] if len(self.classes) == 2 else None
+
     def facts(self) -> dict[str, Any]:
         """What was understood of the table, as JSON values."""
+        data = self.data
         return {
             "number": self.number,
             "files": self.stem,
-            "rows": len(self.data.features),
-            "features": self.data.features.shape[1],
-            "label": self.data.label_name,
-            "positive": self.data.positive,
-            "positives": int(self.data.is_positive.sum()),
-            "groups": None if self.groups is None else int(self.groups.max()) + 1,
+            "rows": len(data),
+            "features": len(data.column_kinds),
+            "label": self.table.layout.label_name,
+            "positive": self.positive,
+            "positives": None if self.positive is None else int(data.class_sizes[1]),
+            "classes": dict(zip(self.classes, data.class_sizes.tolist(), strict=True)),
+            "groups": None if data.groups is None else int(data.groups.max()) + 1,
             "copied_rows": self.copied_rows,
+            "folds": self.folds.count,
+            "time": self.settings.time,
+            "costs": self.settings.costs and self.settings.costs.model_dump(),
         }
+
+    def giveaways(self) -> list[str]:
+        """The columns that flatter the figures."""
+        return giveaways(self.data, self.table.layout.names)
 
 
 def prepare(config: Config, settings: DatasetSettings, number: int) -> Problem:
-    data = read_dataset(
-        config.locate(settings.path), **settings.model_dump(include=_READER_OPTIONS)
-    )
-    contents, _ = pd.factorize(pd.util.hash_pandas_object(data.features, index=False))
-    groups = contents if settings.group_copies else data.groups
-    _check_class_sizes(settings.path, data, groups, config.cv.folds)
-    streams = np.random.default_rng(config.seed).spawn(config.cv.repeats)
-    folds = np.array(
-        [stratified_parts(data.is_positive, config.cv.folds, rng, groups) for rng in streams]
-    )
-    _check_folds(settings.path, data, folds, config.cv.folds)
-    score = settings.score or config.score
-    return Problem(
-        settings,
-        number,
-        data,
-        groups,
-        folds,
-        _copied_rows(contents, folds[0]),
-        read_rows(config.locate(score), data) if score else None,
-        [*data.notices, *_smote_notice(config, settings.path, data, folds)],
-    )
+    """Read and check a data set, and the new rows that it names."""
+    table = read_table(config.locate(settings.path), settings)
+    data, notices = _labelled_rows(table, settings)
+    first = first_of_each([cells := table.cells[data.rows]])
+    if settings.group_copies is not False:
+        copies, notice = find_copies(cells, data.labels, first)
+        if settings.group_copies:
+            copies, notice = first, None if copies is None else notice
+        data = replace(data, copies=copies)
+        if notice:
+            notices.append(f"{settings.name}: {notice}")
+    data, classes = _choose_classes(data, table, settings)
+    folds = make_folds(data, classes, config, settings.path)
+    notices += _rare_class_notices(config, settings.name, data, classes, folds)
+    new_rows = None
+    if score := settings.score or config.score:
+        new_rows = read_table(config.locate(score), TableOptions(), table.layout, labelled=False)
+        notices += new_rows.notices
+    copied = sum(int(np.isin(first[test], first[train]).sum()) for train, test in folds.splits())
+    return Problem(settings, number, table, data, classes, folds, copied, new_rows, notices)
 
 
-def _check_class_sizes(
-    path: str, data: LabelledRows, groups: np.ndarray | None, folds: int
-) -> None:
-    for rows in by_class(data.is_positive):
-        count = len(rows if groups is None else np.unique(groups[rows]))
-        if count >= folds:
-            continue
-        which = "class" if data.is_positive[rows[0]] else "all but class"
-        unit = "row" if groups is None else "group"
-        remedy = f"Set `cv.folds` to {count} or fewer" if count > 1 else "Collect more of it"
+def _labelled_rows(table: Table, settings: DatasetSettings) -> tuple[Dataset, list[str]]:
+    assert table.labels is not None
+    known, notices, label = table.labels != "", [*table.notices], table.layout.label_name
+    if 2 * known.sum() < len(known):
         raise InputError(
-            f"{path}: {which} '{data.positive}' has {count} {unit}{'s' * (count > 1)}, too few for "
-            f"{folds} folds. {remedy}, or name another class as `positive`."
+            f"{settings.path}, line {table.lines[known.argmin()]}, column '{label}': no label "
+            f"here, nor in most rows ({(~known).sum():,} of {len(known):,}). Fill them in, or set "
+            "`label`."
         )
+    if not known.all():
+        notices.append(
+            f"{settings.name}: left out {(~known).sum():,} row(s) with no label in column "
+            f"'{label}': line {listing(table.lines[~known].tolist())}."
+        )
+    classes, labels = np.unique(table.labels[known].astype(str), return_inverse=True)
+    data = Dataset.of(table.cells, labels, classes, kind="table", column_kinds=table.layout.kinds)
+    groups = (
+        None if table.groups is None else np.unique(table.groups[known], return_inverse=True)[1]
+    )
+    time = None if table.time is None else table.time[known]
+    return replace(data, rows=np.flatnonzero(known), groups=groups, time=time), notices
 
 
-def _check_folds(path: str, data: LabelledRows, folds: np.ndarray, count: int) -> None:
-    for fold in folds:
-        if any(len(np.unique(fold[rows])) < count for rows in by_class(data.is_positive)):
-            raise InputError(
-                f"{path}: the groups do not spread both classes over all {count} folds. "
-                "Lower `cv.folds`."
-            )
+def _choose_classes(
+    data: Dataset, table: Table, settings: DatasetSettings
+) -> tuple[Dataset, list[str]]:
+    """One class against the rest where there are two or `positive` is set, and else all."""
+    names, where = data.classes.tolist(), f"{settings.path}: the label column"
+    where += f" '{table.layout.label_name}'"
+    is_plausible = len(names) <= MOST_CLASSES and data.class_sizes.mean() >= 10
+    if settings.positive is None and len(names) > 2 and is_plausible:
+        if settings.costs:
+            raise InputError(f"{where} has {len(names)} classes, so `costs` needs `positive` too.")
+        return data, names
+    labels = data.classes[data.labels]
+    positive = choose_positive(where, labels, table.layout.classes, settings.positive)
+    others = [name for name in names if name != positive]
+    negative = others[0] if len(others) == 1 else f"not {positive}"
+    return data.against_the_rest(names.index(positive)), [negative, positive]
 
 
-def _copied_rows(contents: np.ndarray, fold: np.ndarray) -> int:
-    folds_holding = pd.Series(fold).groupby(contents).transform("nunique")
-    return int((folds_holding > 1).sum())
-
-
-def _smote_notice(config: Config, path: str, data: LabelledRows, folds: np.ndarray) -> list[str]:
-    minority, _ = by_class(data.is_positive)
-    fewest = len(minority) - max(np.bincount(fold[minority]).max() for fold in folds)
-    if fewest > NEIGHBOURS or not any(name.startswith("smote") for name in config.methods):
-        return []
-    return [
-        f"{path}: a training fold has only {fewest} of the rarer class's rows, "
-        f"so SMOTE's k is lowered from {NEIGHBOURS} to {fewest - 1} there."
-    ]
+def _rare_class_notices(
+    config: Config, name: str, data: Dataset, classes: list[str], folds: Folds
+) -> list[str]:
+    notices = []
+    if rare := [quote(classes[code]) for code in np.flatnonzero(data.class_sizes < folds.count)]:
+        notices.append(
+            f"{name}: class {listing(rare)} has fewer rows than there are folds. Each fold's "
+            "figures are means over the classes that it holds."
+        )
+    fewest = min(data.take(train).class_sizes.min() for train, _ in folds.splits())
+    if 0 < fewest <= NEIGHBOURS and any("smote" in method for method in config.method_names):
+        notices.append(
+            f"{name}: a training fold has only {fewest} of the rarest class's rows, "
+            f"so SMOTE's k is lowered from {NEIGHBOURS} to {fewest - 1} there."
+        )
+    return notices

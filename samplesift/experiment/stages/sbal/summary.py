@@ -10,31 +10,42 @@ METRICS = {
     "g_mean": "G-mean",
     "average_precision": "average precision",
 }
+COUNTS = {
+    "true_positives": "found",
+    "false_positives": "false alarms",
+    "false_negatives": "missed",
+    "true_negatives": "rightly passed",
+}
+_MOST_RECALLS_ACROSS = 8
 _LEGEND = "mean ± 95 % confidence margin"
 
 
 def understood(name: str, facts: dict[str, Any]) -> str:
+    """What was read, in a sentence."""
     groups = f" in {facts['groups']:,} groups" if facts["groups"] else ""
+    if facts["positive"] is None:
+        sizes = facts["classes"].values()
+        classes = f"{len(sizes)} classes of {min(sizes):,} to {max(sizes):,} rows"
+    else:
+        classes = f"positive class '{facts['positive']}' ({facts['positives']:,} rows)"
     return (
         f"{name}: {facts['rows']:,} rows{groups}, {facts['features']:,} features; label column "
-        f"'{facts['label']}', positive class '{facts['positive']}' ({facts['positives']:,} rows)."
+        f"'{facts['label']}', {classes}."
     )
 
 
 def describe(summary: Summary) -> list[str | Table]:
+    """Summaries that release 0.1 stored lack the keys that are read with `get`."""
     parts: list[str | Table] = []
     for name, facts in summary["datasets"].items():
         parts += [
-            f"{facts['number']}. {understood(name, facts)}{_copies(facts)}",
+            f"{facts['number']}. {understood(name, facts)}{_validation(facts)}",
             _results(summary, name),
-            _verdict(summary, name),
+            *_calls(summary, name),
+            " ".join([_verdict(summary, name), *_cautions(summary, name)]),
             *_sbal_examined(summary, name),
+            *_outputs(facts),
         ]
-        if scored := facts.get("scored"):
-            parts.append(
-                f"{facts['best']}, fitted on all rows, calls {scored['positives']:,} of "
-                f"{scored['rows']:,} new rows positive: see {facts['files']}-scored.csv."
-            )
     return parts + (_across(summary) if "across" in summary else [])
 
 
@@ -51,14 +62,108 @@ def one_table(summary: Summary) -> Table:
     return Table(title, ["data set", *tables[first].columns], rows)
 
 
-def _copies(facts: dict[str, Any]) -> str:
-    copied = facts["copied_rows"]
-    share = copied / facts["rows"]
-    advice = " That can flatter the figures: `group_copies: true` keeps copies in one fold."
-    return (
-        f" Test rows with an exact copy in training: {copied:,} ({100 * share:.1f} %)."
-        + advice * (share > 0.1 and not facts["groups"])
-    )
+def _validation(facts: dict[str, Any]) -> str:
+    said = ""
+    if facts.get("time"):
+        said = (
+            f" Validated forwards by '{facts['time']}': the later half in {facts['folds']} "
+            "periods, each by a model of the rows before it."
+        )
+    elif "folds" in facts:
+        said = f" {facts['folds']} folds."
+    if copied := facts["copied_rows"]:
+        share = 100 * copied / facts["rows"]
+        said += f" Test rows with an exact copy in training: {copied:,} ({share:.1f} %)."
+    return said
+
+
+def _best_first(summary: Summary, name: str) -> dict[str, dict[str, Any]]:
+    results = summary["results"][name].items()
+    return dict(sorted(results, key=lambda item: -item[1][summary["metric"]]))
+
+
+def _calls(summary: Summary, name: str) -> list[Table]:
+    """The probabilities' quality, and what each method does at its cut."""
+    facts, results = summary["datasets"][name], _best_first(summary, name)
+    if "constant_brier" not in facts:
+        return []
+    brier = f"a constant's Brier score is {facts['constant_brier']:.4f}"
+    if facts["positive"] is None:
+        best = results[facts["best"]]["recalls"]
+        recalls = list(best) if len(best) <= _MOST_RECALLS_ACROSS else []
+        rows = [
+            [method, f"{own['brier']:.4f}", f"{own['balanced_accuracy']:.3f}"]
+            + [f"{own['recalls'][label]:.3f}" for label in recalls]
+            for method, own in results.items()
+        ]
+        columns = ["method", "Brier", "balanced accuracy", *(f"recall of {c}" for c in recalls)]
+        tables = [Table(f"{name}: at each method's cut; {brier}", columns, rows)]
+        if not recalls:
+            each = [[c, f"{facts['classes'][c]:,}", f"{share:.3f}"] for c, share in best.items()]
+            tables.append(Table(f"{name}: {facts['best']}", ["class", "rows", "recall"], each))
+        return tables
+    forms = {"brier": ".4f", "cut": ".3f", "precision": ".3f", "recall": ".3f"}
+    forms |= dict.fromkeys(COUNTS, ",.0f") | ({"cost": ".4g"} if facts["costs"] else {})
+    titles = {"brier": "Brier", "cost": "cost a row"} | COUNTS
+    return [
+        Table(
+            f"{name}: at each method's cut, {_origin_of_cut(summary, facts)}; {brier}",
+            ["method", *(titles.get(key, key) for key in forms)],
+            [
+                [method, *(format(own[key], form) for key, form in forms.items())]
+                for method, own in results.items()
+            ],
+        )
+    ]
+
+
+def _origin_of_cut(summary: Summary, facts: dict[str, Any]) -> str:
+    if costs := facts["costs"]:
+        return f"where a miss costs {costs['missed']:g} and a false alarm {costs['false_alarm']:g}"
+    if summary["cut"] == "paper":
+        return "the paper's 0.5 on uncalibrated scores (blend sets its own)"
+    return f"set for {'G-mean' if summary['metric'] in ('auc', 'g_mean') else 'F-measure'}"
+
+
+def _cautions(summary: Summary, name: str) -> list[str]:
+    """Why new rows may fare worse than the folds did."""
+    facts, metric = summary["datasets"][name], summary["metric"]
+    cautions = list(facts.get("giveaways", []))
+    if periods := facts.get("periods"):
+        cautions.append(f"Period by period it has {', '.join(f'{p:.3f}' for p in periods)}.")
+    if forward := facts.get("forward"):
+        said = f"By '{forward['column']}', the rows cannot be split into a past and a future that "
+        said += "both have two classes, so these figures may not hold for later rows."
+        if metric in forward:
+            said = (
+                f"Trained on the past and tested on the latest quarter by '{forward['column']}', "
+                f"it has {METRICS[metric]} {forward[metric]:.3f}, against "
+                f"{summary['results'][name][facts['best']][metric]:.3f} on random folds. To "
+                "choose a method for later rows, set `time` to that column."
+            )
+        cautions.append(said)
+    return cautions
+
+
+def _outputs(facts: dict[str, Any]) -> list[str]:
+    said = []
+    if columns := [
+        f"'{c}' ({v:.3f})" for c, v in facts.get("importance", {}).items() if v >= 0.001
+    ]:
+        said.append(
+            f"The AUC that {facts['best']} loses without a column: {', '.join(columns[:5])}."
+        )
+    if model := facts.get("model"):
+        cut = "" if model["cut"] is None else f" Its cut is a probability of {model['cut']:.3g}."
+        said.append(
+            f"{model['file']} holds {model['method']}, fitted on all rows, for `predict`.{cut}"
+        )
+    if scored := facts.get("scored"):
+        did = f"labels {scored['rows']:,} new rows"
+        if scored["positives"] is not None:
+            did = f"calls {scored['positives']:,} of {scored['rows']:,} new rows positive"
+        said.append(f"{facts['best']}, fitted on all rows, {did}: see {facts['files']}-scored.csv.")
+    return said
 
 
 def _cells(figures: dict[str, Any]) -> list[str]:
@@ -75,15 +180,16 @@ def _p(value: float | None) -> str:
 
 
 def _results(summary: Summary, name: str) -> Table:
-    results, metric = summary["results"][name], summary["metric"]
-    published = any("published" in figures for figures in results.values())
+    results, metric = _best_first(summary, name), summary["metric"]
+    legend = _LEGEND
+    if summary["datasets"][name]["positive"] is None:
+        legend = f"macro {legend}"
+    if any("published" in figures for figures in results.values()):
+        legend += " (published)"
     return Table(
-        f"{name}: {_LEGEND}{' (published)' * published}; p against the best {METRICS[metric]}",
+        f"{name}: {legend}; p against the best {METRICS[metric]}",
         ["method", *METRICS.values(), "p"],
-        [
-            [method, *_cells(results[method]), _p(results[method].get("p"))]
-            for method in sorted(results, key=lambda method: -results[method][metric])
-        ],
+        [[method, *_cells(results[method]), _p(results[method].get("p"))] for method in results],
     )
 
 
