@@ -22,11 +22,13 @@ from threadpoolctl import threadpool_limits
 
 import samplesift
 from benchmarks.boosting import peer_easy_ensemble
+from samplesift.data.dataset import Dataset
+from samplesift.data.samples import Features
 from samplesift.experiment.report.output import Table
+from samplesift.imbalance import TABLE_KINDS
 from samplesift.imbalance.boosting import MIN_SPLIT
-from samplesift.imbalance.methods import Options, methods
-from samplesift.imbalance.model import Method
 from samplesift.imbalance.tables import read_dataset
+from samplesift.recipes.kinds import make_learner
 
 Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 """From training rows, their labels and test rows to the test rows' scores."""
@@ -41,8 +43,10 @@ PEERS = {
 CLASSES = ["EasyEnsemble", "SplitBoost", "SMOTEBoost", "SBAL", "Blend"]
 
 
-def by_method(method: Method, x: np.ndarray, y: np.ndarray, unseen: np.ndarray) -> np.ndarray:
-    return method(x, y, np.random.default_rng(0)).score(unseen)
+def by_method(kind: str, x: np.ndarray, y: np.ndarray, unseen: np.ndarray) -> np.ndarray:
+    """Without the calibration, which the peers lack too."""
+    learner = make_learner({"kind": kind, "cut": "half", "calibrate": False})
+    return learner.fit(Dataset.of(x, y.astype(int)), 0).probabilities(Features(unseen))[:, 1]
 
 
 def by_estimator(model: Any, x: np.ndarray, y: np.ndarray, unseen: np.ndarray) -> np.ndarray:
@@ -84,8 +88,8 @@ def compare_methods(data: Path) -> Table:
         tables[name] = split(table.features.to_numpy(), table.is_positive)
     tables["synthetic, 1000 to 1"] = split(*synthetic(200_000, 1000))
     scorers = {}
-    for name, method in methods(Options()).items():
-        scorers[name] = partial(by_method, method)
+    for name in TABLE_KINDS:
+        scorers[name] = partial(by_method, name)
         if name in PEERS:
             scorers[f"{name}, imbalanced-learn"] = partial(by_estimator, PEERS[name])
     rows = [[name, *(timed(run, t) for t in tables.values())] for name, run in scorers.items()]

@@ -1,6 +1,6 @@
-# Eight imbalanced tables in the formats that people have them in. `blend` was developed on none
-# of them. They come from the UCI repository, some by way of KEEL, Weka and LIBSVM; put them in
-# data/tables. The last two are large, and take most of the time.
+# Eight imbalanced tables in the formats that people have them in. They come from the UCI
+# repository, some by way of KEEL, Weka and LIBSVM; put them in data/tables.
+# The last two are large, and take most of the time.
 #
 #   samplesift sbal configs/tables.yaml
 out: ../runs/tables

@@ -40,7 +40,7 @@ class _TableClassifier(LearnerClassifier):
         """Each class's probability, as (samples, classes).
 
         `BlendClassifier` calibrates it. For the papers' methods it is the class's share of the
-        vote, which ranks rows well but overstates a rare class; `save_model` calibrates those.
+        vote, which ranks rows well but overstates a rare class.
         """
         with threads.limit(self.n_jobs):
             samples = self._samples(X)

@@ -142,3 +142,15 @@ class Dataset:
         if self.groups is not None and not np.any(self.units):  # one group cannot be divided
             return replace(self, groups=None).folds(count, seed)
         return splits.stratified_parts(self.labels, count, np.random.default_rng(seed), self.units)
+
+
+def as_doubles(vectors: np.ndarray) -> np.ndarray:
+    """One type and layout, so that kernels are compiled once."""
+    return np.require(vectors, np.float64, ["C", "W", "E"])
+
+
+def vectors_of(data: Dataset) -> np.ndarray:
+    """A data set's own rows of features, as doubles. They are copied only if they must be."""
+    vectors, rows = data.features.fine, data.rows
+    is_whole = len(rows) == len(vectors) and (rows[1:] > rows[:-1]).all()
+    return as_doubles(vectors if is_whole else vectors.take(rows, axis=0))

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from samplesift.data.dataset import Dataset
+from samplesift.data.dataset import Dataset, as_doubles, vectors_of
 from samplesift.data.samples import Features
 from samplesift.data.scaling import fit_scaler
 from samplesift.data.stored_arrays import Arrays, array
@@ -61,17 +61,17 @@ class TableEncoder(Arrays):
             The same samples as vectors. A row's own label never enters its category's rate.
         """
         kinds = np.array(training.column_kinds)
-        cells = _with_calendar(training.features.fine[training.rows], kinds == "date")
-        is_category = np.append(
-            kinds == "category", np.tile([True, True, False], (kinds == "date").sum())
-        )
+        cells = _with_calendar(vectors_of(training), kinds == "date")
+        calendar = [True, True, False] * training.column_kinds.count("date")
+        is_category = np.array([kind == "category" for kind in training.column_kinds] + calendar)
         numbers, categories = np.flatnonzero(~is_category), np.flatnonzero(is_category)
         levels = {column: _commonest_first(cells[:, column]) for column in categories}
         rated = np.array([c for c in categories if len(levels[c]) > MAX_LEVELS], np.int64)
         pairs = [(c, code) for c in categories for code in levels[c][:MAX_LEVELS]]
         level_columns, level_codes = np.array(pairs, float).reshape(-1, 2).T
-        rates, own_rates = _class_rates(_codes(cells[:, rated]), training, seed)
-        has_gaps = np.isnan(cells).any(axis=0)
+        rates, own_rates = _class_rates(cells[:, rated], training, seed)
+        gaps = np.isnan(cells)
+        has_gaps = gaps.any(axis=0) if gaps.any() else np.zeros(len(is_category), bool)
         encoder = cls(
             is_date=kinds == "date",
             numbers=numbers,
@@ -99,6 +99,8 @@ class TableEncoder(Arrays):
     def __call__(self, cells: np.ndarray) -> np.ndarray:
         """The vectors of rows that have the training table's columns."""
         cells = _with_calendar(cells, self.is_date)
+        if not len(self.rated):
+            return self._scaled(self._unscaled(cells, np.empty((len(cells), 0))))
         codes = _codes(cells[:, self.rated])
         codes[codes >= self.rates.shape[1]] = -1 - _MISSING
         return self._scaled(self._unscaled(cells, self.rates[np.arange(len(self.rated)), codes]))
@@ -125,15 +127,17 @@ class TableEncoder(Arrays):
         numbers = cells if len(self.numbers) == cells.shape[1] else cells[:, self.numbers]
         if (gaps := np.isnan(numbers)).any():
             numbers = np.where(gaps, self.medians, numbers)
+        if not len(self.flagged) and not len(self.level_columns):
+            return numbers
         one_hot = np.nan_to_num(cells[:, self.level_columns], nan=_MISSING) == self.level_codes
         others = [np.isnan(cells[:, self.flagged]), one_hot, rates.reshape(len(cells), -1)]
-        return np.hstack([numbers, *others]) if any(part.size for part in others) else numbers
+        return np.hstack([numbers, *others])
 
     def _scaled(self, vectors: np.ndarray) -> np.ndarray:
         if self.standardises:
             standard = ((vectors - self.centre) / self.deviation).clip(-_FARTHEST, _FARTHEST)
             return np.ascontiguousarray(standard, np.float32)
-        return np.require(vectors, np.float64, ["C", "W", "E"])  # one layout, one compilation
+        return as_doubles(vectors)
 
 
 def as_vectors(data: Dataset, seed: int = 0) -> Dataset:
@@ -153,7 +157,7 @@ def _with_calendar(cells: np.ndarray, is_date: np.ndarray) -> np.ndarray:
 
 def _medians(cells: np.ndarray, has_gaps: np.ndarray) -> np.ndarray:
     """A complete column's median serves only for gaps in later rows, so a sample's will do."""
-    some = np.sort(cells[:: len(cells) // 512 + 1], axis=0)
+    some = np.sort(cells[:: len(cells) // 256 + 1], axis=0)
     medians = some[len(some) // 2].copy()
     for column in np.flatnonzero(has_gaps):
         known = cells[~np.isnan(cells[:, column]), column]
@@ -171,9 +175,11 @@ def _commonest_first(categories: np.ndarray) -> np.ndarray:
     return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)] + _MISSING
 
 
-def _class_rates(codes: np.ndarray, training: Dataset, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _class_rates(cells: np.ndarray, training: Dataset, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Each category's rate of the commonest classes; and each row's, from the other folds."""
-    sizes, labelled = training.class_sizes, training.labels >= 0
+    if not cells.size:
+        return np.empty((0, 2, 1)), cells
+    codes, sizes, labelled = _codes(cells), training.class_sizes, training.labels >= 0
     targets = np.argsort(-sizes, kind="stable")[: 1 if len(sizes) == 2 else MAX_RATES]
     categories, columns = int(codes.max(initial=1)) + 1, np.arange(codes.shape[1])
 
@@ -190,7 +196,7 @@ def _class_rates(codes: np.ndarray, training: Dataset, seed: int) -> tuple[np.nd
 
     rates = rates_among(labelled)
     own_rates = rates[columns, codes]
-    if len(columns) and labelled.any():
+    if labelled.any():
         fold = np.full(len(codes), -1)
         fold[labelled] = training.labelled().folds(_RATE_FOLDS, seed)
         for held in (fold == n for n in range(_RATE_FOLDS)):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
+from samplesift.imbalance.binning import MAX_BINS
 from samplesift.imbalance.forest import Forest, binned, pool, single_tree
 from samplesift.imbalance.sampling import TwoClasses, at_most, by_class
 from samplesift.imbalance.trees import Growth
@@ -26,16 +27,16 @@ def extra_trees(
 ) -> Forest:
     """Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006), on undersampled rows.
 
-    Each tree sees up to 5,000 minority rows, and up to `ratio` times as many majority rows.
+    Each tree sees up to 1,500 minority rows, and up to `ratio` times as many majority rows.
     """
     minority, majority = by_class(data.y)
-    few = min(len(minority), 5000)
+    few = min(len(minority), 1500)
 
     def draw(stream: Generator) -> list[np.ndarray]:
         return [at_most(few, minority, stream), at_most(ratio * few, majority, stream)]
 
     growth = Growth(min_split, max(2, _root_of_width(data.x)), random_cuts=True)
-    return _bag(data, draw, growth, rng.spawn(trees))
+    return _bag(data, draw, growth, rng.spawn(trees), max_bins=128)
 
 
 def self_paced(data: TwoClasses, rng: Generator, trees: int = 50, levels: int = 5) -> Forest:
@@ -77,8 +78,9 @@ def _bag(
     draw: Callable[[Generator], list[np.ndarray]],
     growth: Growth,
     streams: list[Generator],
+    max_bins: int = MAX_BINS,
 ) -> Forest:
-    rows = binned(data.x, data.y)
+    rows = binned(data.x, data.y, max_bins)
     return pool(
         threads.imap(lambda rng: single_tree(rows, np.concatenate(draw(rng)), growth, rng), streams)
     )

@@ -9,8 +9,8 @@ import numpy as np
 from samplesift.data.stored_arrays import Arrays, array
 
 _NO_FLOOR = 1e-12
-_FLOORS = (1e-5, 0.01, 0.3)
-_MOST_CELLS = 200_000
+_FLOORS = (1e-5, 0.02, 0.3)
+_MOST_CELLS = 12_000
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,7 @@ def fit_pooling(
     pull : float
         How firmly the shares are held to `trust`.
     """
-    classes = scores[0].shape[1]
-    rows, weights = _thinned(labels, weights, classes)
+    rows, weights = _thinned(scores, labels, weights)
     labels, scores = labels[rows], [np.ascontiguousarray(own[rows].T) for own in scores]
     floors, slopes, offsets = zip(*(_calibrate(s, labels, weights) for s in scores), strict=True)
     if len(scores) == 1:
@@ -83,15 +82,17 @@ def fit_pooling(
     )
 
 
-def _thinned(labels: np.ndarray, weights: np.ndarray, classes: int) -> tuple[np.ndarray, ...]:
-    """Every so-manieth row of a large class stands for the others."""
-    quota = max(20, _MOST_CELLS // classes**2 // 5)
-    rows, factors = [], []
-    for code in np.unique(labels):
-        own = np.flatnonzero(labels == code)
-        rows.append(own[:: -(-len(own) // quota)])
-        factors.append(np.full(len(rows[-1]), len(own) / len(rows[-1])))
-    return np.concatenate(rows), weights[np.concatenate(rows)] * np.concatenate(factors)
+def _thinned(
+    scores: Sequence[np.ndarray], labels: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A sample of the rows with its weights. The worse a row was scored, the likelier it stays."""
+    everyone = np.arange(len(labels))
+    own = np.mean([s[everyone, labels] / (s.sum(axis=1) + 1e-12) for s in scores], axis=0)
+    needs = 1.05 - own
+    chances = np.minimum(1, needs * max(1000, _MOST_CELLS / scores[0].shape[1]) / needs.sum())
+    order = np.lexsort((own, labels))  # evenly spaced draws, through each class in order of score
+    rows = order[np.diff(np.floor(chances[order].cumsum() + 0.5), prepend=0) > 0]
+    return rows, weights[rows] / chances[rows]
 
 
 def _calibrate(
@@ -149,6 +150,6 @@ def _regress(
                 break
             step /= 3
         gained, found, loss = loss - new_loss, tried, new_loss
-        if gained < 1e-3:
+        if gained < 0.02:
             break
     return loss, found[:members], found[members:]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from samplesift.data.stored_arrays import Arrays, array
-from samplesift.imbalance.binning import find_bins
+from samplesift.imbalance.binning import MAX_BINS, find_bins
 from samplesift.imbalance.trees import NODE, BinnedRows, Growth, grow, vote
 from samplesift.kernels import threads
 from samplesift.kernels.jit import kernel
@@ -106,8 +106,9 @@ def pool(forests: Iterable[Forest]) -> Forest:
     return Forest(np.concatenate(words), np.concatenate(roots), np.array(weight))
 
 
-def binned(x: np.ndarray, y: np.ndarray) -> BinnedRows:
-    bins = find_bins(x)
+def binned(x: np.ndarray, y: np.ndarray, max_bins: int = MAX_BINS) -> BinnedRows:
+    """The rows as the tree kernels take them."""
+    bins = find_bins(x, max_bins)
     return BinnedRows(bins.encode(x), y, bins)
 
 

@@ -6,15 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from samplesift.data.dataset import Dataset
+from samplesift.data.dataset import Dataset, vectors_of
 from samplesift.data.stored_arrays import Arrays, array
+from samplesift.errors import InputError
 from samplesift.imbalance.binning import encode, find_bins
 from samplesift.imbalance.gradient_trees import Restraint, add_trees, boost_class, lay_out
-from samplesift.imbalance.sampling import at_most, vectors_of, weights_of
-from samplesift.imbalance.validation import HeldOut
+from samplesift.imbalance.sampling import at_most, weights_of
+from samplesift.imbalance.validation import HeldOut, needs_refit
 from samplesift.kernels import threads
 
 _BINNED_ROWS = 20_000
+_MOST_SCORES = 100_000_000
 _CHECK_EVERY = 5
 _THREADED_ROWS = 5000
 
@@ -61,17 +63,23 @@ class Plan(NamedTuple):
 
 
 def suited_plan(training: Dataset) -> Plan:
-    """Few rows get small, noisy trees on coarse bins; many rows get large trees."""
+    """Few rows get small trees on coarse bins; many rows get large trees."""
     rows = len(training)
-    restraint = Restraint(0.08, 2.0, 0.3, 0.7, 20_000 + rows / 10, 0.5, 0.0)
-    return Plan(int(np.clip(rows**0.5 / 5, 6, 48)), int(np.clip(rows**0.5, 32, 255)), restraint)
+    restraint = Restraint(0.08, 2.0, 0.3, 0.7, 20_000 + rows / 10, 0.5, 0.4)
+    return Plan(int(np.clip(rows**0.5 / 4, 6, 48)), int(np.clip(rows**0.5, 32, 255)), restraint)
 
 
 class Booster:
     """Bins a training set once, for several runs on parts of it."""
 
     def __init__(self, training: Dataset, plan: Plan, rng: Generator) -> None:
-        x, classes = vectors_of(training), len(training.classes)
+        classes = len(training.classes)
+        if classes * len(training) > _MOST_SCORES:
+            raise InputError(
+                f"Boosted trees keep a score for each of {len(training):,} rows and {classes:,} "
+                "classes, which is too many. Check `label`, or use the kind `mqdf` or `logistic`."
+            )
+        x = vectors_of(training)
         self.plan, self.rng, self.labels = plan, rng, training.labels
         self.weights = weights_of(training).astype(np.float32)
         self.hits = self.labels == np.arange(classes)[1 if classes == 2 else 0 :, None]
@@ -88,10 +96,10 @@ class Booster:
         run.advance(rounds)
         return run.trees(rounds)
 
-    def validate(self, parts: list[np.ndarray], most_rounds: int) -> tuple[int, HeldOut]:
+    def validate(self, parts: list[np.ndarray], most_rounds: int) -> tuple[BoostedTrees, HeldOut]:
         """Boost without each of `parts`, in step, until the loss on them stops falling.
 
-        Returns the best number of rounds, and the held-out rows' probabilities after it.
+        Returns the first part's trees up to the best round, and the held-out probabilities then.
         """
         runs = [_Run(self, np.where(held, 0, self.weights)) for held in parts]
         held_rows = [np.flatnonzero(held) for held in parts]
@@ -108,8 +116,7 @@ class Booster:
             loss = -np.average(np.log(scores[own] + 1e-4), weights=weights)
             if loss < least_loss - 1e-5 - 5e-4 * abs(loss):
                 least_loss, best_rounds, best = loss, rounds, scores
-        self.runs = runs
-        return best_rounds, HeldOut(rows, best)
+        return runs[0].trees(best_rounds), HeldOut(rows, best)
 
 
 class _Run:
@@ -153,13 +160,21 @@ class _Run:
 
 
 def boosted_trees(
-    training: Dataset, parts: list[np.ndarray], plan: Plan, most_rounds: int, rng: Generator
+    training: Dataset,
+    parts: list[np.ndarray],
+    plan: Plan,
+    most_rounds: int,
+    refit: bool,
+    rng: Generator,
 ) -> tuple[BoostedTrees, HeldOut | None]:
     """Boost on all rows, for about as many rounds as served the held-out `parts` best."""
     booster = Booster(training, plan, rng)
     if not parts:
         return booster.fit(min(most_rounds, 100)), None
-    rounds, held_out = booster.validate(parts, most_rounds)
+    trees, held_out = booster.validate(parts, most_rounds)
+    if not needs_refit(parts, refit):
+        return trees, held_out
+    rounds = trees.values.shape[1]
     return booster.fit(min(most_rounds, round(rounds * (1 + parts[0].mean())))), held_out
 
 

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from samplesift.data.dataset import Dataset
+from samplesift.data.dataset import Dataset, vectors_of
 from samplesift.errors import InputError
 from samplesift.imbalance.calibration import Pooling, fit_pooling
 from samplesift.imbalance.cuts import Costs, Cut, best_cut, macro_f_emphasis
 from samplesift.imbalance.model import FirstAgainstSecond, Members, OneAgainstRest, TableModel
-from samplesift.imbalance.sampling import TwoClasses, vectors_of, weights_of
+from samplesift.imbalance.sampling import TwoClasses, weights_of
 from samplesift.imbalance.validation import Scorer, fit_and_validate, independent, inner_parts
 from samplesift.models.learner import Learner
 from samplesift.settings import AnyCase

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.random import Generator
 
 from samplesift.data.dataset import Dataset
+from samplesift.data.scaling import fit_scaler
 from samplesift.data.stored_arrays import Arrays, array
 from samplesift.imbalance.sampling import at_most, weights_of
 from samplesift.kernels import threads
 
 _BLOCK = 2048
 _SAMPLED_ROWS = 5000
-_MOST_WHITENED = 2048
+_MOST_WHITENED = 1024
 _MEMORY = 10
 
 _Direction = Callable[[np.ndarray], np.ndarray]
@@ -38,19 +39,29 @@ def softmax(log_odds: np.ndarray) -> np.ndarray:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def logistic(training: Dataset, rng: Generator, penalty: float | None = None) -> LinearModel:
+def logistic(
+    training: Dataset,
+    rng: Generator,
+    penalty: float | None = None,
+    standardise: bool = False,
+    tolerance: float = 2e-5,
+) -> LinearModel:
     """Minimise the log loss plus `penalty` / 2 times the sum of the squared coefficients.
 
     The features count as scaled to a mean variance of 1, so one penalty suits pixels, embeddings
     and tables. By default it is 1, or a twentieth of the number of features if that is more.
+    With `standardise`, each feature is scaled on its own. The search ends when a step gains less
+    than `tolerance` of the loss.
     """
     vectors, rows, classes = training.features.fine, training.rows, len(training.classes)
     weights, features = weights_of(training).astype(np.float32), vectors.shape[1]
     some = vectors[np.sort(at_most(_SAMPLED_ROWS, rows, rng))].astype(float)
     centre, scale = some.mean(axis=0), np.sqrt(some.var(axis=0).mean()) or 1.0
+    if standardise:
+        scale = fit_scaler(some).deviation
     strength = (max(1, features / 20) if penalty is None else penalty) / len(rows)
     blocks = threads.blocks(len(rows), _BLOCK)
-    standard = threads.each(lambda b: ((vectors[rows[b]] - centre) / scale).astype("f4"), blocks)
+    standard = threads.each(lambda b: _standard(vectors[rows[b]], centre, scale), blocks)
 
     def block_loss(number: int, found: np.ndarray) -> tuple[float, np.ndarray]:
         x, span = standard[number], blocks[number]
@@ -74,15 +85,21 @@ def logistic(training: Dataset, rng: Generator, penalty: float | None = None) ->
     start = np.zeros((classes, features + 1))
     shares = np.bincount(training.labels, weights, classes) / len(rows) + 0.5 / len(rows)
     start[:, -1] = np.log(shares)
-    found = _descend(objective, start, _preconditioner((some - centre) / scale, shares, strength))
-    coefficients = np.ascontiguousarray(found[:, :-1].T / scale)
+    found = _descend(
+        objective, start, _preconditioner((some - centre) / scale, shares, strength), tolerance
+    )
+    coefficients = np.ascontiguousarray((found[:, :-1] / scale).T)
     return LinearModel(coefficients, found[:, -1] - centre @ coefficients)
+
+
+def _standard(x: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    return ((x - centre) / scale).astype(np.float32).clip(-1e6, 1e6)
 
 
 def _preconditioner(some: np.ndarray, shares: np.ndarray, strength: float) -> _Direction:
     """Divides a gradient by roughly the loss's curvature, which spares most of the iterations."""
     curvatures = (shares * np.maximum(1 - shares, 0.01))[:, None] / 4
-    if some.shape[1] > min(_MOST_WHITENED, 2 * len(some)):
+    if some.shape[1] > min(_MOST_WHITENED, len(some) / 4):
         variances = np.append(some.var(axis=0), 1)
         return lambda gradient: gradient / (curvatures * variances + strength)
     covariance = np.eye(some.shape[1] + 1)
@@ -92,7 +109,9 @@ def _preconditioner(some: np.ndarray, shares: np.ndarray, strength: float) -> _D
     return lambda gradient: (gradient @ axes * scales) @ axes.T
 
 
-def _descend(objective: _Objective, found: np.ndarray, precondition: _Direction) -> np.ndarray:
+def _descend(
+    objective: _Objective, found: np.ndarray, precondition: _Direction, tolerance: float
+) -> np.ndarray:
     """L-BFGS (Nocedal, 1980). SciPy's takes no preconditioner."""
     loss, gradient = objective(found)
     history: list[tuple[np.ndarray, np.ndarray, float]] = []
@@ -117,6 +136,6 @@ def _descend(objective: _Objective, found: np.ndarray, precondition: _Direction)
         if (product := float(np.vdot(step, gradient - new_gradient))) > 0:
             history = [*history[1 - _MEMORY :], (-step, new_gradient - gradient, product)]
         gained, found, loss, gradient = loss - new_loss, found - step, new_loss, new_gradient
-        if gained < 2e-5 * loss and len(history) > 2:
+        if gained < tolerance * loss and len(history) > 2:
             break
     return found

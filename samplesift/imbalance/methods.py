@@ -198,7 +198,8 @@ class BoostedTreesLearner(TableLearner):
         plan = suited_plan(training)
         restraint = plan.restraint._replace(rate=self.rate or plan.restraint.rate)
         plan = plan._replace(leaves=self.leaves or plan.leaves, restraint=restraint)
-        trees, held = boosted_trees(training, inner_parts(training, rng), plan, self.rounds, rng)
+        parts = inner_parts(training, rng)
+        trees, held = boosted_trees(training, parts, plan, self.rounds, self.refit, rng)
         if held is None or not self.splits_its_samples:
             return self.calibrated(training, [trees], None)
         return self.calibrated(training, [trees], (held.rows, [held.scores]))

@@ -6,13 +6,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from samplesift.data.dataset import as_doubles
 from samplesift.data.samples import Features
 from samplesift.data.stored_arrays import Arrays, array
 from samplesift.imbalance.calibration import Pooling
 from samplesift.imbalance.forest import Forest, SubsetForest
 from samplesift.imbalance.gradient_boosting import BoostedTrees
 from samplesift.imbalance.logistic import LinearModel, softmax
-from samplesift.imbalance.sampling import as_doubles
 from samplesift.imbalance.smooth import KernelModel
 from samplesift.models.ranking import Ranking, rank_by_odds
 

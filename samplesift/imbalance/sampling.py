@@ -38,18 +38,6 @@ class TwoClasses(NamedTuple):
         return self._replace(weights=None).take(np.sort(np.concatenate(drawn)))
 
 
-def as_doubles(vectors: np.ndarray) -> np.ndarray:
-    """One type and layout, so that the kernels are compiled once."""
-    return np.require(vectors, np.float64, ["C", "W", "E"])
-
-
-def vectors_of(data: Dataset) -> np.ndarray:
-    """A data set's vectors as the kernels take them. They are copied only if they must be."""
-    vectors, rows = data.features.fine, data.rows
-    is_whole = len(rows) == len(vectors) and (rows[1:] > rows[:-1]).all()
-    return as_doubles(vectors if is_whole else vectors.take(rows, axis=0))
-
-
 def weights_of(data: Dataset) -> np.ndarray:
     """A data set's weights, with a mean of 1."""
     return np.ones(len(data)) if data.weights is None else data.weights / data.weights.mean()

@@ -11,7 +11,7 @@ from samplesift.imbalance.sampling import Smote, TwoClasses, by_class, capped
 from samplesift.kernels import threads
 
 EXACT_ROWS = 4000
-"""The most rows of each class that an exact SVM, or a kernel logistic model, trains on."""
+"""The most rows of each class that an exact SVM trains on."""
 
 _EXACT_WORK = 1e10  # rows x rows x columns: a few seconds
 
@@ -68,7 +68,8 @@ def kernel_logistic(
     data: TwoClasses, rng: Generator, sharpness: float, penalty: float, landmarks: int
 ) -> KernelModel:
     """Class-balanced logistic regression on an RBF kernel, approximated at a few landmark rows."""
-    scaler, x, y = _scaled_sample(data, EXACT_ROWS, rng)
+    per_class = int(np.clip(6 * len(by_class(data.y)[0]), 600, 1500))
+    scaler, x, y = _scaled_sample(data, per_class, rng)
     chosen, gamma = x[capped(y, landmarks // 2, rng)], sharpness * _gamma(x)
     whitening = _whitening(chosen, gamma)
     found = newton(_similarities(x, chosen, gamma) @ whitening, y, penalty)
@@ -99,7 +100,7 @@ def newton(x: np.ndarray, y: np.ndarray, penalty: float) -> np.ndarray:
         while loss(found - step) > before:  # ends at the latest when the step rounds to nothing
             step /= 2
         found -= step
-        if promised < 1e-3 * before:
+        if promised < 1e-2 * before:
             break
     return found
 

@@ -7,9 +7,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.random import Generator
 
-from samplesift.data.dataset import Dataset
+from samplesift.data.dataset import Dataset, vectors_of
 from samplesift.errors import InputError
-from samplesift.imbalance.sampling import vectors_of
 from samplesift.kernels import threads
 
 INNER_FOLDS = 3

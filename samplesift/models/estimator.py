@@ -128,6 +128,8 @@ class EstimatorLearner(Learner):
         for name, value in estimator.get_params().items():
             if name.endswith("random_state") and value is None:
                 estimator.set_params(**{name: seed})
+            elif name.endswith("n_jobs") and value is None:  # LightGBM would take every core
+                estimator.set_params(**{name: 1})
             elif name.endswith("decision_function_shape"):  # a wrapper expects a score a class
                 estimator.set_params(**{name: "ovr"})
         if _scores_pairs(estimator):

@@ -28,7 +28,13 @@ KINDS = [
 ]
 
 
-@parametrize_with_checks([kind() for kind in KINDS])
+RANDOM_DRAWS = {
+    f"check_sample_weight_equivalence_on_{form}_data": "repeating a row changes the random draws"
+    for form in ("dense", "sparse")
+}
+
+
+@parametrize_with_checks([kind() for kind in KINDS], expected_failed_checks=lambda _: RANDOM_DRAWS)
 def test_scikit_learns_checks_pass(estimator, check):
     check(estimator)
 
@@ -43,6 +49,12 @@ def test_a_frame_with_text_and_gaps_goes_in_and_the_same_labels_come_out(kind, r
     model = kind(random_state=0).fit(table[:200], labels[:200])
     assert_array_equal(model.predict(table[200:]), labels[200:])
     assert list(model.feature_names_in_) == ["age", "test"]
+
+
+def test_sbal_lists_its_rows_by_their_place_in_x_and_never_a_weightless_one(rng):
+    x, y = blobs(rng)
+    model = SBALClassifier(random_state=0).fit(x, y, sample_weight=np.arange(300) >= 100)
+    assert 100 <= model.sample_indices_.min() < 290 < model.sample_indices_.max()
 
 
 def test_renaming_the_classes_changes_no_score(rng):

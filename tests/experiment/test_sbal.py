@@ -9,13 +9,14 @@ from click.testing import CliRunner
 from numpy.testing import assert_array_equal
 from sklearn.metrics import roc_auc_score
 
+from samplesift import load_model
 from samplesift.cli import main
+from samplesift.data.dataset import Dataset
 from samplesift.experiment.engine.job import Checkpoints
-from samplesift.experiment.stages.sbal import folds
+from samplesift.experiment.stages.sbal import fitting
 from samplesift.experiment.stages.sbal.plots import _cliques
-from samplesift.experiment.stages.sbal.settings import METHODS
-from samplesift.imbalance import boosting
-from samplesift.imbalance.methods import Options
+from samplesift.imbalance import TABLE_KINDS, boosting
+from samplesift.recipes.kinds import make_learner
 from tests.imbalance.synthetic import blobs
 
 QUICK = "methods: [easy-ensemble, sbal]\ncv: {folds: 3}\n"
@@ -83,24 +84,26 @@ def test_the_files_agree_with_each_other_and_with_the_table():
 def test_random_labels_give_chance_auc_for_every_method(rng):
     patients(rng, rows=900, positives=225, features=12, shift=0).to_csv("a.csv", index=False)
     assert "not clearly above 0.5" in sbal("datasets: a.csv\ncv: {folds: 3}").stdout
-    assert table("summary").method.tolist() == list(METHODS)
+    assert table("summary").method.tolist() == list(TABLE_KINDS)
     assert table("summary").auc.between(0.42, 0.58).all()
 
 
 def test_nothing_about_the_other_test_rows_reaches_a_rows_score(rng):
-    features = patients(rng)
-    y, train = (features.pop("state") == "ill").to_numpy(), np.arange(300) < 200
-    features.loc[200, "x3"] = np.nan
-    altered = features.copy()
-    altered.loc[201:, ["x0", "x3", "ward"]] = [1e6, -1e6, "new"]
-    # Through pickle, as on the way to a cluster's worker.
-    first, second = (
-        pickle.loads(pickle.dumps(folds.Trial(x, labels, None, Options(), (0,)).run))(
-            METHODS, train
-        )
-        for x, labels in [(features, y), (altered, np.where(train, y, ~y))]
-    )
-    assert all(first[name]["scores"][0] == second[name]["scores"][0] for name in METHODS)
+    (x, y), train = blobs(rng), np.arange(300) < 200
+    x[:, 2], x[200, 3] = rng.integers(40, size=300), np.nan
+    altered = x.copy()
+    altered[201:] = [1e6, 0, 50, -1e6]
+    learners = {kind: make_learner({"kind": kind, "cut": "f_measure"}) for kind in TABLE_KINDS}
+    results = []
+    for cells, labels in [(x, y), (altered, np.where(train, y, ~y))]:
+        kinds = ("number", "number", "category", "number")
+        data = Dataset.of(cells, labels.astype(int), column_kinds=kinds)
+        # Through pickle, as on the way to a cluster's worker.
+        task = pickle.loads(pickle.dumps((learners, data, (train, ~train), 0)))
+        results.append(fitting.try_methods(*task).values())
+    for first, second in zip(*results, strict=True):
+        assert_array_equal(first["log_odds"][0], second["log_odds"][0])
+        assert_array_equal(first["emphasis"], second["emphasis"])
 
 
 def test_any_number_of_jobs_gives_the_same_bytes():
@@ -111,16 +114,81 @@ def test_any_number_of_jobs_gives_the_same_bytes():
     assert contents() == alone
 
 
-@pytest.mark.parametrize("remedy", ["group: patient", "ignore: patient, group_copies: true"])
-def test_groups_stop_copies_from_flattering_the_figures(remedy, rng):
-    visits = patients(rng, rows=200, positives=60, shift=0).rename_axis("patient")
-    visits.loc[visits.index.repeat(4)].to_csv("a.csv")
-    assert "group_copies" in sbal(QUICK + "datasets: {path: a.csv, ignore: patient}").stdout
+def test_copies_stay_together_by_default_and_with_groups(rng):
+    visits = patients(rng, rows=200, positives=60, shift=0)
+    visits.loc[visits.index.repeat(4)].assign(site=np.arange(800) // 3).to_csv("a.csv", index=False)
+    sbal(QUICK + "datasets: {path: a.csv, ignore: site, group_copies: false}")
     assert summary()["datasets"]["a"]["copied_rows"] > 700
     assert summary()["results"]["a"]["easy-ensemble"]["auc"] > 0.85
-    sbal(QUICK + f"datasets: {{path: a.csv, {remedy}}}")
-    assert summary()["datasets"]["a"]["copied_rows"] == 0
-    assert summary()["results"]["a"]["easy-ensemble"]["auc"] < 0.62
+    for setting in ("ignore", "group"):
+        sbal(QUICK + f"datasets: {{path: a.csv, {setting}: site}}")
+        assert summary()["datasets"]["a"]["copied_rows"] == 0
+        assert summary()["results"]["a"]["easy-ensemble"]["auc"] < 0.62
+        assert any("Copies stay on one side" in notice for notice in summary()["notices"])
+
+
+def test_the_stored_winner_is_calibrated_cuts_by_cost_and_agrees_with_the_scored_rows(rng):
+    patients(rng, rows=1500, positives=150).to_csv("a.csv", index=False)
+    new = patients(rng, rows=1500, positives=150).drop(columns="state")
+    new.to_csv("new.csv", index=False)
+    sbal(QUICK + "datasets: {path: a.csv, score: new.csv, costs: {missed: 4}}")
+    decided, scored = load_model("out/sbal/model.npz").decide(new), table("01-a-scored")
+    assert_array_equal(decided.label, scored.predicted)
+    assert_array_equal(decided.label == "ill", decided.positive_probability > 0.2)
+    assert decided.positive_probability.mean() == pytest.approx(0.1, abs=0.02)
+    figures, rows = summary()["results"]["a"]["sbal"], table("01-a-out-of-fold")
+    assert figures["true_positives"] == (rows.positive & (rows.sbal >= 0.5)).sum()
+    assert set(list(summary()["datasets"]["a"]["importance"])[:2]) == {"x0", "x1"}
+
+
+def test_time_shows_what_random_folds_hide(rng):
+    claims = patients(rng, rows=1200, positives=300, shift=2)
+    claims.loc[900:, ["x0", "x1"]] = rng.normal(size=(300, 2))
+    claims.insert(0, "filed", pd.date_range("2020-01-01", periods=1200))
+    claims.sample(frac=1, random_state=0).to_csv("a.csv", index=False)
+    assert "latest quarter by 'filed'" in sbal(QUICK + "datasets: a.csv").stdout
+    assert summary()["datasets"]["a"]["forward"]["auc"] < 0.62
+    assert summary()["results"]["a"]["sbal"]["auc"] > 0.8
+    sbal(QUICK + "datasets: {path: a.csv, time: filed}")
+    first, *_, last = summary()["datasets"]["a"]["periods"]
+    assert first > 0.9 > 0.62 > last
+    rows = table("01-a-out-of-fold")
+    filed = pd.read_csv("a.csv").filed.to_numpy()[rows.line - 2]
+    assert len(rows) == 600
+    assert rows.fold[np.argsort(filed)].is_monotonic_increasing
+
+
+def test_several_classes_get_macro_measures_and_each_ones_recall(rng):
+    rows = patients(rng)
+    rows.loc[rows.x2 > 1, "state"], rows.loc[0, "state"] = "away", "lone"
+    rows.to_csv("a.csv", index=False)
+    assert "recall of away" in sbal("datasets: a.csv\nmethods: blend\ncv: {folds: 3}").stdout
+    recalls, calls = summary()["results"]["a"]["blend"]["recalls"], table("01-a-out-of-fold")
+    assert recalls == pytest.approx(
+        (calls.blend == calls.label).groupby(calls.label).mean().to_dict()
+    )
+    assert recalls["away"] > 0.9
+    assert "away" in load_model("out/sbal/model.npz").predict(rows.drop(columns="state"))
+
+
+def test_the_users_estimator_and_a_methods_variant_share_the_folds():
+    result = sbal(
+        "datasets: a.csv\ncv: {folds: 3}\nmethods:\n"
+        "- {estimator: sklearn.linear_model.LogisticRegression, params: {C: 0.5}, name: mine}\n"
+        "- {kind: adaboost, rounds: 1, depth: 1, name: stump}"
+    )
+    assert summary()["datasets"]["a"]["best"] == "mine"
+    assert summary()["results"]["a"]["stump"]["trees"] == 1
+    assert "mine cannot be stored" in result.stdout
+    assert "model.npz holds stump" in result.stdout
+
+
+def test_the_verdict_names_a_leak_and_many_categories_keep_their_signal(rng):
+    shop = rng.integers(200, size=3000)
+    rows = pd.DataFrame({"shop": [f"s{n}" for n in shop], "x": rng.random(3000)})
+    rows.assign(label=shop % 5 == 0).to_csv("a.csv", index=False)
+    assert "Column 'shop'" in sbal(QUICK + "datasets: a.csv").stdout
+    assert summary()["results"]["a"]["easy-ensemble"]["auc"] > 0.98
 
 
 def test_the_best_method_scores_new_rows(rng):
@@ -170,7 +238,7 @@ def test_a_class_too_small_for_the_folds_is_refused_and_earlier_results_stay():
 def test_smotes_k_is_lowered_with_a_notice(rng):
     patients(rng, positives=6).to_csv("a.csv", index=False)
     result = sbal("datasets: a.csv\nmethods: smoteboost\ncv: {folds: 3}")
-    assert "lowered from 5 to 3" in result.stderr
+    assert "lowered from 5 to 3" in result.stdout
 
 
 @pytest.mark.parametrize(
@@ -181,7 +249,9 @@ def test_smotes_k_is_lowered_with_a_notice(rng):
         ("datasets: [a.csv, b.csv]\nscore: a.csv", "exactly one data set"),
         ("datasets: a.csv\nsbal: {parts: 3, committee: 3}", "Lower `committee`"),
         ("datasets: {path: a.csv, group: ward}", "5 groups, too few for 10 folds"),
-        ("datasets: {path: a.csv, group: ward, group_copies: true}", "only one"),
+        ("datasets: {path: a.csv, time: rows}\ncv: {repeats: 2}", "Drop `cv.repeats`"),
+        ("datasets: a.csv\nmethods: [sbal, {kind: sbal, depth: 2}]", "Give each method a `name`"),
+        ("datasets: a.csv\nmethods: [{kind: logistic, depth: 2}]", "unknown key 'depth'"),
     ],
 )
 def test_a_bad_setting_is_explained(config, words):

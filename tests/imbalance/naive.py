@@ -67,3 +67,18 @@ def adaboost(x, y, rng, rounds, fit_tree):
         weights /= weights.sum()
         votes, total = votes + alpha * called, total + alpha
     return votes / total if total else np.full(rows, 0.5)
+
+
+def gain(gradients, curvatures, moved):
+    """With a penalty of 1."""
+    return sum(gradients[s].sum() ** 2 / (curvatures[s].sum() + 1) for s in (moved, ~moved))
+
+
+def add_trees(columns, splits, values):
+    sums = np.zeros(columns.shape[1])
+    for tree, outputs in zip(splits, values, strict=True):
+        leaves = np.zeros(len(sums), int)
+        for new, (leaf, feature, code) in enumerate(tree, 1):
+            leaves[(leaves == leaf) & (columns[feature] > code)] = new
+        sums += outputs[leaves]
+    return sums

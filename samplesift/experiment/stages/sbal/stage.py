@@ -7,9 +7,9 @@ from samplesift.experiment.config.schema import Config
 from samplesift.experiment.engine.job import Job
 from samplesift.experiment.report.output import Summary
 from samplesift.experiment.stages.sbal.settings import TableSettings
-from samplesift.experiment.stages.sbal.summary import describe
+from samplesift.experiment.stages.sbal.summary import answers, describe
 
-__all__ = ["describe", "headline", "inputs", "run", "settings"]
+__all__ = ["answers", "describe", "headline", "inputs", "run", "settings"]
 
 
 def settings(config: Config) -> dict[str, Any]:

@@ -42,11 +42,34 @@ def describe(summary: Summary) -> list[str | Table]:
             f"{facts['number']}. {understood(name, facts)}{_validation(facts)}",
             _results(summary, name),
             *_calls(summary, name),
-            " ".join([_verdict(summary, name), *_cautions(summary, name)]),
+            " ".join(
+                [_verdict(summary, name), *facts.get("giveaways", []), *_over_time(summary, name)]
+            ),
             *_sbal_examined(summary, name),
             *_outputs(facts),
         ]
     return parts + (_across(summary) if "across" in summary else [])
+
+
+def answers(summary: Summary) -> dict[str, str]:
+    """The verdict, for a reader who has read no paper."""
+    said: dict[str, list[str]] = {"model": [], "faults": [], "next": []}
+    metric = summary["metric"]
+    for name, facts in summary["datasets"].items():
+        best = summary["results"][name][facts["best"]]
+        sentence = f"On {name}, {facts['best']} has the best {METRICS[metric]}, {best[metric]:.3f}."
+        if "recall" in best:
+            sentence += (
+                f" It finds {best['recall']:.0%} of the '{facts['positive']}' rows, and "
+                f"{best['precision']:.0%} of its alarms are right."
+            )
+        elif "balanced_accuracy" in best:
+            sentence += f" On average it finds {best['balanced_accuracy']:.0%} of a class's rows."
+        said["model"] += [sentence, *_over_time(summary, name)]
+        said["faults"] += facts.get("giveaways", [])
+        if (model := facts.get("model")) and len(summary["datasets"]) == 1:
+            said["next"].append(f"`samplesift predict` applies sbal/{model['file']} to new rows.")
+    return {topic: " ".join(sentences) for topic, sentences in said.items() if sentences}
 
 
 def one_table(summary: Summary) -> Table:
@@ -125,10 +148,10 @@ def _origin_of_cut(summary: Summary, facts: dict[str, Any]) -> str:
     return f"set for {'G-mean' if summary['metric'] in ('auc', 'g_mean') else 'F-measure'}"
 
 
-def _cautions(summary: Summary, name: str) -> list[str]:
-    """Why new rows may fare worse than the folds did."""
+def _over_time(summary: Summary, name: str) -> list[str]:
+    """How the best method fared on later rows."""
     facts, metric = summary["datasets"][name], summary["metric"]
-    cautions = list(facts.get("giveaways", []))
+    cautions = []
     if periods := facts.get("periods"):
         cautions.append(f"Period by period it has {', '.join(f'{p:.3f}' for p in periods)}.")
     if forward := facts.get("forward"):
