@@ -58,7 +58,7 @@ class LearnerClassifier(ClassifierMixin, BaseEstimator):
         self, X: Any, y: Any, groups: Any = None, weights: Any = None, distorted: Any = None
     ) -> Self:
         learner = self.as_learner()
-        if not _is_plain(y, 1, "biU"):
+        if not is_plain(y, 1, "biU"):
             y = validate_data(self, y=y)
             check_classification_targets(y)
         with threads.limit(self.n_jobs):
@@ -95,7 +95,7 @@ class LearnerClassifier(ClassifierMixin, BaseEstimator):
         """scikit-learn's own checks, for all that it understands."""
         if is_images(X) or (not reset and self.inputs_.layout and isinstance(X, pd.DataFrame)):
             return X
-        if isinstance(X, pd.DataFrame) or (self._takes_tables and _is_plain(X, 2, "f")):
+        if isinstance(X, pd.DataFrame) or (self._takes_tables and is_plain(X, 2, "f")):
             return validate_data(self, X, skip_check_array=True, reset=reset)
         return validate_data(
             self,
@@ -118,7 +118,7 @@ class LearnerClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _is_plain(array: Any, ndim: int, kinds: str) -> bool:
+def is_plain(array: Any, ndim: int, kinds: str) -> bool:
     """Whether scikit-learn's checks, which take as long as a small fit, have nothing to find."""
     if type(array) is not np.ndarray:
         return False

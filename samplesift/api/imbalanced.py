@@ -15,7 +15,7 @@ from numpy.random import Generator
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from samplesift.api.base import LearnerClassifier
+from samplesift.api.base import LearnerClassifier, is_plain
 from samplesift.data.dataset import Dataset
 from samplesift.errors import InputError, suggest
 from samplesift.imbalance.blend import MEMBERS, BlendLearner
@@ -45,6 +45,15 @@ class _TableClassifier(LearnerClassifier):
         with threads.limit(self.n_jobs):
             samples = self._samples(X)
             return self.classifier_.probabilities(samples)
+
+    def _checked(self, X: Any, reset: bool) -> Any:
+        """scikit-learn's checks would add a tenth to a small fit, and find nothing here."""
+        if is_plain(X, 2, "f") and not hasattr(self, "feature_names_in_"):
+            if reset:
+                self.n_features_in_ = X.shape[1]
+            if X.shape[1] == getattr(self, "n_features_in_", None):
+                return X
+        return super()._checked(X, reset)
 
     def _fit_classifier(self, learner: Learner, training: Dataset) -> Classifier:
         # Plain codes, or True would count as positive even where it is the commoner label.

@@ -126,8 +126,8 @@ def encode_labels(y: Any, count: int, missing_label: Any = None) -> tuple[np.nda
     """The sorted classes, and each sample's code."""
     values = one_for_each(y, count, "y")
     if values.dtype.kind in "biuU" and missing_label is None:
-        classes, codes = np.unique(values, return_inverse=True)
-        return classes, codes.astype(np.int32)
+        classes = np.unique(values)
+        return classes, np.searchsorted(classes, values).astype(np.int32)
     known = ~pd.isna(values)
     if missing_label is not None:
         known[known] = values[known] != missing_label

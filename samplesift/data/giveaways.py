@@ -106,7 +106,7 @@ def _auc_alone(values: np.ndarray, kind: str, labels: np.ndarray) -> float:
 
 def _looks_like_a_group(values: np.ndarray, kind: str, labels: np.ndarray) -> bool:
     """Whether rows with equal values share their label, and those with the next value do not."""
-    if kind == "date" or (values % 1 > 0).any():
+    if kind == "date" or (values != np.floor(values)).any():
         return False
     order = np.argsort(values, kind="stable")
     values, agree = values[order], np.diff(labels[order]) == 0

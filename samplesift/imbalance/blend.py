@@ -36,7 +36,7 @@ class BlendLearner(TableLearner):
     kind: str = "blend"
 
     def fit_calibrated(self, training: Dataset, rng: Generator) -> Calibrated:
-        parts, plan = inner_parts(training, rng), suited_plan(training)
+        parts, plan = inner_parts(training, rng), suited_plan(training, patient=True)
 
         def deep_trees(rows: Dataset, rng: Generator) -> Scorer:
             is_final = len(rows) > 0.85 * len(training)  # fewer trees are enough to judge by

@@ -31,8 +31,8 @@ class _AdaBoost:
         self.x, self.rng = data.x, rng
         depth = schedule.depth or UNLIMITED
         self.growth = Growth(MIN_SPLIT, data.x.shape[1], False, depth, schedule.reweights)
-        first = np.ones(len(data.y)) if data.weights is None else data.weights
-        self.weights = np.array([first / first.sum()] * 2)
+        first = 1 / len(data.y) if data.weights is None else data.weights / data.weights.sum()
+        self.weights = np.full((2, len(data.y)), first)
 
     def run(self, data: BinnedRows, rounds: int, offered: np.ndarray = _EVERY_ROW) -> Forest:
         nodes = np.empty(rounds * 2 * len(data.y), NODE)  # only the pages in use take memory

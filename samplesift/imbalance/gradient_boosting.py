@@ -62,10 +62,15 @@ class Plan(NamedTuple):
     restraint: Restraint
 
 
-def suited_plan(training: Dataset) -> Plan:
-    """Few rows get small trees on coarse bins; many rows get large trees."""
+def suited_plan(training: Dataset, patient: bool = False) -> Plan:
+    """Few rows get small trees on coarse bins, and many rows large trees.
+
+    A `patient` plan takes smaller steps where that pays, for two or three times as long.
+    """
     rows = len(training)
     restraint = Restraint(0.08, 2.0, 0.3, 0.7, 20_000 + rows / 10, 0.5, 0.4)
+    if patient and 5000 < rows * (len(training.classes) - 1) < 60_000:
+        restraint = restraint._replace(rate=0.03, row_share=0.8, column_share=0.35)
     return Plan(int(np.clip(rows**0.5 / 4, 6, 48)), int(np.clip(rows**0.5, 32, 255)), restraint)
 
 

@@ -35,6 +35,7 @@ class LinearModel(Arrays):
 
 def softmax(log_odds: np.ndarray) -> np.ndarray:
     """Probabilities from (rows, classes) log-odds."""
+    log_odds = np.asfortranarray(log_odds)  # NumPy is slow to reduce along short rows
     odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
 

@@ -56,7 +56,7 @@ class OneAgainstRest(_Sequence):
     def scores(self, x: np.ndarray) -> np.ndarray:
         """(rows, classes) scores."""
         scores = [model.score(x) for model in self.items]
-        return np.column_stack([1 - scores[0], *scores] if len(scores) == 1 else scores)
+        return np.array([1 - scores[0], *scores] if len(scores) == 1 else scores).T
 
     def is_sound(self, sizes: dict[str, int]) -> bool:
         return len(self.items) == (1 if sizes["classes"] == 2 else sizes["classes"])

@@ -125,10 +125,12 @@ class EstimatorLearner(Learner):
                 estimator = kind(**self.params)
         else:
             estimator = clone(self.estimator)
+        # To scikit-learn no `n_jobs` means one thread; to LightGBM and XGBoost, every core.
+        is_scikit_learns = type(estimator).__module__.startswith("sklearn.")
         for name, value in estimator.get_params().items():
             if name.endswith("random_state") and value is None:
                 estimator.set_params(**{name: seed})
-            elif name.endswith("n_jobs") and value is None:  # LightGBM would take every core
+            elif name == "n_jobs" and value is None and not is_scikit_learns:
                 estimator.set_params(**{name: 1})
             elif name.endswith("decision_function_shape"):  # a wrapper expects a score a class
                 estimator.set_params(**{name: "ovr"})
