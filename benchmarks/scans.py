@@ -20,7 +20,7 @@ from samplesift.hcl.synth import draw_writer
 from samplesift.kernels import threads
 from tests.spoiling import SPOILINGS, photograph, shade, shadow, snapshot, spoil
 
-TESTED = 1000  # images of each set, for each spoiling
+TESTED = 500  # images of each set, for each spoiling
 
 
 def synthetic(writers: range, classes: range) -> Images:

@@ -110,7 +110,7 @@ def _slab(scan: np.ndarray, found: Record) -> bool:
     rim = _inked_share(scan, first, 1, width, found) + _inked_share(scan, last, 1, width, found)
     for at in (first, first + width - 1):
         rim += _inked_share(scan, at, stride, height, found)
-    return share + rim / 4 + corners / 4 > 1.8
+    return share + rim / 4 + corners / 4 > 1.95
 
 
 @kernel(forceinline=True)

@@ -33,6 +33,7 @@ _PAPER = 0.06, 0.2  # of the contrast: anything fainter is paper; the second whe
 _DUST = 0.005  # of the ink: a detached outer blot smaller than this is cropped away
 _GRAINS = 2  # further pixels of dust on grainy paper
 _DOT = 0.1, 0.5  # of the contrast: the faintest dot, and the level from which one needs no help
+_BOLD = 130  # grey levels: beside paler ink, dots cannot be told from specks in the paper
 _SLIVER = 0.16, 0.04  # of the side: the deepest sliver, and the least gap behind it
 _CENTRES = np.arange(SIDE, dtype=np.float32) + 0.5
 
@@ -204,8 +205,10 @@ def _past_sliver(counts: np.ndarray, border: int, step: int) -> int:
 
 @kernel
 def _with_dots(page: np.ndarray, peaks: np.ndarray, box: Box, found: Record) -> Box:
-    """Widen the box to the dots that stand apart near it, and darken the faint ones in `page`."""
-    faint = int(found.paper + max(found.contrast * max(_DOT[0], 1.5 * found.grain), 14))
+    """Darken in `page` the faint dots that stand apart near the box, and widen it to them."""
+    if found.contrast < _BOLD:
+        return box
+    faint = int(found.paper + found.contrast * max(_DOT[0], 1.5 * found.grain))
     strong = int(found.paper + _DOT[1] * found.contrast)
     for axis in range(2):
         start, peak, length = 0, 0, found.width if axis else found.height
@@ -213,8 +216,7 @@ def _with_dots(page: np.ndarray, peaks: np.ndarray, box: Box, found: Record) -> 
             if peaks[axis, end] > faint:
                 peak = max(peak, peaks[axis, end])
                 continue
-            outside = end <= box[2 * axis] or start >= box[2 * axis + 1]
-            if peak and start and (outside or peak < strong):
+            if start and 0 < peak < strong:
                 band = (0, found.height, start, end) if axis else (start, end, 0, found.width)
                 box = _with_dots_of_band(page, band, (faint + peak) // 2, peak, box, found)
             start, peak = end + 1, 0
@@ -236,15 +238,14 @@ def _with_dots_of_band(
     size = max(box[1] - box[0], box[3] - box[2])
     gap = max(box[0] - bottom, top - box[1], box[2] - right, left - box[3])
     narrow, wide = min(bottom - top, right - left), max(bottom - top, right - left)
-    if not (solid or (size <= 32 and peak > found.edge)) or area < (size / 40) ** 2:
+    if not solid or area < (size / 40) ** 2:
         return box
     if gap > size / 2 or narrow > 0.3 * size or wide > 0.6 * size:
         return box
-    if peak < found.paper + _DOT[1] * found.contrast:
-        gain = 0.8 * found.contrast / (peak - found.paper)
-        for y in range(top, bottom):
-            for x in range(left, right):
-                page[y, x] = int(found.paper + gain * max(page[y, x] - found.paper, 0))
+    gain = 0.8 * found.contrast / (peak - found.paper)
+    for y in range(top, bottom):
+        for x in range(left, right):
+            page[y, x] = int(found.paper + gain * max(page[y, x] - found.paper, 0))
     return min(top, box[0]), max(bottom, box[1]), min(left, box[2]), max(right, box[3])
 
 

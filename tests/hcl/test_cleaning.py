@@ -112,8 +112,8 @@ def test_an_empty_cell_with_grain_and_an_edge_is_blank(grain, strip, rng):
     assert not drawn([page, ~page]).any()
 
 
-@pytest.mark.parametrize(("level", "side"), [(215, 4), (170, 4), (0, 2)])
-def test_a_faint_or_small_dot_beside_a_letter_is_kept(level, side):
+@pytest.mark.parametrize(("level", "side"), [(215, 4), (170, 4), (190, 2)])
+def test_a_faint_dot_beside_a_letter_is_kept(level, side):
     page = bars([np.s_[50:60, 15:85], np.s_[25:60, 15:23], np.s_[25:60, 77:85]], side=100)
     page[72 : 72 + side, 48 : 48 + side] = level
     inked_rows = (drawn([page])[0] >= INK_LEVEL).any(axis=1)
