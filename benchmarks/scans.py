@@ -55,13 +55,13 @@ def write_labels(folder: Path) -> Path:
     return folder / "labels.csv"
 
 
-def cut(forms: list[Path], folder: Path) -> Images:
-    """The features of the forms' cells, with each form as a writer."""
+def cut(forms: list[Path], folder: Path) -> tuple[Images, np.ndarray]:
+    """The features of the forms' cells, with each form as a writer, and of distorted copies."""
     cut_sheets(list(map(str, forms)), folder / "cells", write_labels(folder))
     paths = sorted(folder.glob("cells/[0-9]/*.png"))
-    features = GradientFeatures().transform([np.asarray(Image.open(path)) for path in paths])
+    features, cells = GradientFeatures(), [np.asarray(Image.open(path)) for path in paths]
     labels, writers = np.array([(path.parent.name, path.name.split("_")[0]) for path in paths]).T
-    return Images(features, labels, writers)
+    return Images(features.transform(cells), labels, writers), features.distorted(cells)
 
 
 def photographed(form: Path, folder: Path, rng: np.random.Generator) -> Path:
@@ -77,12 +77,14 @@ def photographed(form: Path, folder: Path, rng: np.random.Generator) -> Path:
 def sheets(data: Path) -> None:
     forms, rng = sorted(data.glob("forms/*.png")), np.random.default_rng(0)
     with TemporaryDirectory() as first, TemporaryDirectory() as second:
-        scans = cut(forms, Path(first))
-        photos = cut([photographed(form, Path(second), rng) for form in forms], Path(second))
+        scans, copies = cut(forms, Path(first))
+        photos, _ = cut([photographed(form, Path(second), rng) for form in forms], Path(second))
     rows = []
     for form in forms:
         others = scans.writers != form.stem
-        model = MQDFClassifier().fit(scans.pixels[others], scans.labels[others])
+        model = MQDFClassifier().fit(
+            scans.pixels[others], scans.labels[others], distorted=copies[others]
+        )
         rows.append([form.stem])
         for cells in (scans, photos):
             own = cells.writers == form.stem

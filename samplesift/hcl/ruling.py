@@ -114,7 +114,7 @@ def _find(
             lines[i].kept &= _is_held(lines[i], lines[:count]) or _is_underline(lines[i], found)
     sure = doubtful = 0
     for i in range(count):
-        lines[i].sure = _is_straight(lines[i], 2.0 if _is_lopsided(found) else 0.6)
+        lines[i].sure = _is_sure(lines[i], found)
         sure += lines[i].kept and lines[i].sure
         doubtful += lines[i].kept and not lines[i].sure
     return sure, doubtful
@@ -125,6 +125,16 @@ def _is_lopsided(found: Record) -> bool:
     """If not, the scan may be a tight crop, perhaps padded, with strokes from border to border."""
     down, across = found.top + found.bottom - found.height, found.left + found.right - found.width
     return abs(down) + abs(across) > 2 + found.width / 20
+
+
+@kernel
+def _is_sure(line: Record, found: Record) -> bool:
+    if _is_lopsided(found):
+        return _is_straight(line, 2.0)
+    middle = line.offset + line.slope * (line.first + line.last) / 2
+    if 0.3 < middle / (found.width if line.upright else found.height) < 0.7:
+        return line.wobble + line.swell < 0.06
+    return _is_straight(line, 0.6)
 
 
 @kernel

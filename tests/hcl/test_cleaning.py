@@ -148,6 +148,10 @@ def test_a_line_is_measured_as_by_its_twin(slope, thickness, offset, upright):
     assert np.allclose(measured, naive.line(page) * [1, 90, 1], atol=0.2)
 
 
+def test_a_long_shaded_strip_without_writing_is_blank():
+    assert not drawn([np.tile(np.linspace(120, 255, 4000).astype(np.uint8), (24, 1))]).any()
+
+
 @given(st.integers(24, 90), st.integers(24, 400), st.integers(0, 2**32), st.integers(0, 40))
 def test_any_blocks_and_grain_can_be_cleaned(height, width, seed, grain):
     rng = np.random.default_rng(seed)

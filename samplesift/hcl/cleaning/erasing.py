@@ -3,24 +3,28 @@
 import cv2
 import numpy as np
 
-from samplesift.data.samples import Scans
+from samplesift.data.samples import Ink, Scans
 from samplesift.hcl.cleaning.light import FAINTEST
 from samplesift.hcl.cleaning.masks import pen_width, rim, square
 from samplesift.hcl.levels import Record, survey
 from samplesift.hcl.ruling import find_ruling
 
 
+def ruling_of(scan: np.ndarray, ink: Ink) -> tuple[np.ndarray, bool]:
+    """The `ruling.LINE` records of a scan, and whether its ink was taken to be dark."""
+    found = survey(Scans.of([scan], ink))[0]
+    inked = (scan ^ int(found["flip"]) > found["edge"]) & (found["contrast"] > 0)
+    left, top, width, height = cv2.boundingRect(inked.view(np.uint8))
+    found["top"], found["bottom"] = top, top + height
+    found["left"], found["right"] = left, left + width
+    return find_ruling(np.ascontiguousarray(scan), found), bool(found["flip"])
+
+
 def erase_ruling(page: np.ndarray) -> list[Record]:
     """Erase the ruling in place, and return its lines."""
     erased: list[Record] = []
     for _ in range(3):  # a bold line can hide a faint one
-        found = survey(Scans.of([page], "light"))[0]
-        if not found["contrast"]:
-            break
-        left, top, width, height = cv2.boundingRect((page > found["edge"]).view(np.uint8))
-        found["top"], found["bottom"] = top, top + height
-        found["left"], found["right"] = left, left + width
-        lines = _believed(find_ruling(page, found), page)
+        lines = _believed(ruling_of(page, "light")[0], page)
         if not lines:
             break
         for line in lines:

@@ -7,7 +7,14 @@ import cv2
 import numpy as np
 
 from samplesift.data.samples import Ink
-from samplesift.hcl.cleaning.erasing import erase_edging, erase_ruling, place_of, without_leftovers
+from samplesift.hcl.blemishes import SMALLEST
+from samplesift.hcl.cleaning.erasing import (
+    erase_edging,
+    erase_ruling,
+    place_of,
+    ruling_of,
+    without_leftovers,
+)
 from samplesift.hcl.cleaning.light import FAINTEST, even_page, grain_of, has_dark_ink
 from samplesift.hcl.cleaning.masks import light_mask, outline_length, pen_width
 from samplesift.hcl.cleaning.surround import inside_surround
@@ -21,7 +28,7 @@ def clean(scan: np.ndarray, ink: Ink = "auto") -> np.ndarray | None:
     Parameters
     ----------
     scan : ndarray
-        A matrix of bytes.
+        A matrix of bytes, at least `SMALLEST` each way.
     ink : {"auto", "dark", "light"}
 
     Returns
@@ -30,13 +37,16 @@ def clean(scan: np.ndarray, ink: Ink = "auto") -> np.ndarray | None:
         Light ink on black, all black if nothing is written. None if there was nothing to clean.
     """
     if (shrink := -(-max(scan.shape) // _WORKING_SIDE)) > 1:
-        size = [max(side // shrink, 1) for side in scan.shape[::-1]]
+        size = [max(side // shrink, min(side, SMALLEST)) for side in scan.shape[::-1]]
         scan = cv2.resize(scan, size, interpolation=cv2.INTER_AREA)
     noise = grain_of(scan)
     sheet = inside_surround(scan, ink, noise)
     surrounded = sheet is not None
     if sheet is None:
-        sheet = scan if has_dark_ink(scan, ink) else ~scan
+        frame, dark_frame = ruling_of(
+            scan, ink
+        )  # it takes the rim, by which paper is told otherwise
+        sheet = scan if (dark_frame if len(frame) > 2 else has_dark_ink(scan, ink)) else ~scan
     page, uneven = even_page(sheet, noise)
     whole, before = page.copy(), int(page.max())
     lines = erase_ruling(page) if before else []
