@@ -85,11 +85,11 @@ def _inked_border(scan: np.ndarray, found: Record) -> bool:
     if min(height, width) < 40:
         return False
     top, left = _inked_share(scan, 0, 1, width, found), _inked_share(scan, 0, width, height, found)
-    if max(top, left) < 0.4 and min(top, left) < 0.16:
+    if max(top, left) < 0.6 and min(top, left) < 0.24:
         return False
     bottom = _inked_share(scan, last_row, 1, width, found)
     right = _inked_share(scan, width - 1, width, height, found)
-    return max(min(top, bottom), min(left, right), 2.5 * min(top, bottom, left, right)) > 0.4
+    return max(min(top, bottom), min(left, right), 2.5 * min(top, bottom, left, right)) > 0.6
 
 
 @kernel(forceinline=True)

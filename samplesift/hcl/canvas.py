@@ -252,9 +252,41 @@ def _with_dots_of_band(
 @kernel
 def _draw(page: np.ndarray, box: Box, paper: float, size: int, canvas: np.ndarray) -> None:
     """Scale the box's longer side to `size`, centre it, and stretch the contrast."""
+    step = max(box[1] - box[0], box[3] - box[2]) / size
+    drawn = _copied(page, box, paper) if step == 1 else _scaled(page, box, paper, step)
+    mass = energy = splat(np.float32(0), 16)
+    for x in range(0, SIDE, 16):
+        for y in range(0, SIDE, 4):
+            first, second = load(drawn, (y, x), 16), load(drawn, (y + 1, x), 16)
+            third, fourth = load(drawn, (y + 2, x), 16), load(drawn, (y + 3, x), 16)
+            mass += first + second + third + fourth
+            energy += first * first + second * second + third * third + fourth * fourth
+
+    # Shrinking pales a thin pen, so full ink is measured here: the level of the average bit of ink.
+    gain = 255 * total(mass) / total(energy)
+    for y in range(SIDE):
+        scaled = minimum(load(drawn, (y, 0), SIDE) * gain + 0.5, 255)
+        store(canvas, (y, 0), convert(scaled, np.uint8))
+
+
+@kernel
+def _copied(page: np.ndarray, box: Box, paper: float) -> np.ndarray:
+    """The ink of a box that needs no scaling, centred to a whole pixel."""
+    top, bottom, left, right = box
+    drawn = np.zeros((SIDE, SIDE), np.float32)
+    down, across = (SIDE - (bottom - top)) // 2, (SIDE - (right - left)) // 2
+    for y in range(bottom - top):
+        levels, row = page[top + y, left:right], drawn[down + y, across:]
+        for x in range(len(levels)):
+            row[x] = max(np.float32(levels[x]) - paper, np.float32(0))
+    return drawn
+
+
+@kernel
+def _scaled(page: np.ndarray, box: Box, paper: float, step: float) -> np.ndarray:
+    """The ink of a box, centred, with `step` of its pixels to one of the canvas."""
     top, bottom, left, right = box
     height, width = bottom - top, right - left
-    step = max(height, width) / size
     down, down_reach = _filter(height, step)
     across, across_reach = (down, down_reach) if width == height else _filter(width, step)
 
@@ -281,20 +313,7 @@ def _draw(page: np.ndarray, box: Box, paper: float, size: int, canvas: np.ndarra
                 g, h = fma(weights, squeezed[y + 6, at], g), fma(weights, squeezed[y + 7, at], h)
             for row, levels_of_row in enumerate((a, b, c, d, e, f, g, h)):
                 store(drawn, (y + row, x), levels_of_row)
-
-    mass = energy = splat(np.float32(0), 16)
-    for x in range(0, SIDE, 16):
-        for y in range(0, SIDE, 4):
-            first, second = load(drawn, (y, x), 16), load(drawn, (y + 1, x), 16)
-            third, fourth = load(drawn, (y + 2, x), 16), load(drawn, (y + 3, x), 16)
-            mass += first + second + third + fourth
-            energy += first * first + second * second + third * third + fourth * fourth
-
-    # Shrinking pales a thin pen, so full ink is measured here: the level of the average bit of ink.
-    gain = 255 * total(mass) / total(energy)
-    for y in range(SIDE):
-        scaled = minimum(load(drawn, (y, 0), SIDE) * gain + 0.5, 255)
-        store(canvas, (y, 0), convert(scaled, np.uint8))
+    return drawn
 
 
 @kernel
@@ -302,8 +321,6 @@ def _filter(length: int, step: float) -> tuple[np.ndarray, np.ndarray]:
     """Triangle weights from each source pixel to the 64 outputs, and each output's source range."""
     radius = max(step, 1.0)
     offset = (length - 1) / 2 - step * SIDE / 2
-    if step == 1:
-        offset = np.floor(offset) + 0.5  # copy whole pixels where there is nothing to scale
     centres = load(_CENTRES, 0, SIDE) * step + offset
     weights = np.empty((length, SIDE), np.float32)
     sums = splat(np.float32(0), SIDE)

@@ -156,7 +156,10 @@ def _is_held(line: Record, lines: np.ndarray) -> bool:
 def _is_underline(line: Record, found: Record) -> bool:
     lowest = line.offset + max(line.slope * line.first, line.slope * line.last)
     low = lowest > max(found.bottom - line.thickness - 0.15 * found.height, 0.6 * found.height)
-    return low and not line.upright and _is_straight(line, 0.6)
+    span = (line.last - line.first) / found.width
+    # A stroke drawn with a mouse or a stylus can be as steady, but seldom as long.
+    long = span > (0.76 if line.wobble < 0.06 else 0.86)
+    return low and long and not line.upright and _is_straight(line, 0.6)
 
 
 @kernel
