@@ -58,7 +58,7 @@ def beside_apricot() -> None:
     few, rows = embeddings(20, 384, 1)[0], []
     ours(few)
     compiling = min(processor_time(theirs, few) for _ in range(2))
-    for samples in (1000, 10_000):
+    for samples in (1000, 4000):
         x = embeddings(samples, 384, 1)[0]
         own, whole = processor_time(ours, x), processor_time(theirs, x)
         times = [f"{seconds:.3f}" for seconds in (own, whole, whole - compiling)]

@@ -1,6 +1,7 @@
 """Training MQDF: the projection, the classes' Gaussians, and then attention to boundary samples."""
 
 from dataclasses import replace
+from functools import reduce
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -107,7 +108,8 @@ def _fit_projection(training: Dataset, dimensions: int) -> tuple[Projection, np.
         offsets = narrowed((fine[some.rows[span]] - means[some.labels[span]]).astype(np.float32))
         return (offsets.T @ offsets).astype(np.float64)
 
-    within = sum(threads.imap(scatter, threads.blocks(len(some.rows), 4096))) / len(some.rows)
+    scatters = threads.imap(scatter, threads.blocks(len(some.rows), 4096))
+    within = reduce(np.add, scatters) / len(some.rows)
     apart = narrowed(means - centre)
     between = apart.T @ apart / len(means)
     ridge = _RIDGE * (np.trace(within) or np.trace(between) or 1) / len(within)

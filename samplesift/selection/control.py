@@ -138,7 +138,7 @@ class Control(NamedTuple):
 
 def can_judge(held_out: Dataset) -> bool:
     """Whether these are enough samples, of enough classes, to compare two models on."""
-    return len(held_out) >= _FEWEST_TO_JUDGE and np.count_nonzero(held_out.class_sizes) > 1
+    return len(held_out) >= _FEWEST_TO_JUDGE and int(np.count_nonzero(held_out.class_sizes)) > 1
 
 
 def random_subset(labels: np.ndarray, size: int, seed: int) -> np.ndarray:

@@ -8,6 +8,7 @@ a weighted draw of it. And a large pool is halved along its main axis until each
 samples cover only their own cell, and the cells' picks are merged by their gains.
 """
 
+import math
 from heapq import heapify, heappop, heapreplace
 from typing import NamedTuple
 
@@ -162,13 +163,13 @@ def _similarities(
     vectors: np.ndarray, rows: np.ndarray, chosen: np.ndarray, reach: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Between each two of `rows`, and from each to the nearest of `chosen`."""
-    scale = (2 / reach) ** 0.5  # so that -|x - y|^2 / reach is x.y - |x|^2 / 2 - |y|^2 / 2
+    scale = math.sqrt(2 / reach)  # so that -|x - y|^2 / reach is x.y - |x|^2 / 2 - |y|^2 / 2
     points, centre = _centred(vectors, rows)
     points *= scale
     halves = np.einsum("ij,ij->i", points, points) / 2
     nearest = np.full(len(rows), -np.inf, np.float32)
     for span in threads.blocks(len(chosen), _BLOCK):
-        others = ((vectors[chosen[span]] - centre) * scale).astype(np.float32, copy=False)
+        others = np.asarray((vectors[chosen[span]] - centre) * scale, np.float32)
         exponents = others @ points.T
         _complete_exponents(exponents, np.einsum("ij,ij->i", others, others) / 2, halves)
         nearest = np.maximum(nearest, exponents.max(axis=0))

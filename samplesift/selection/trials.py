@@ -44,7 +44,7 @@ class Trials:
 
     def rank(self, subset: Subset, samples: Dataset, top: int = 2) -> Ranking:
         """How the model of `subset` ranks `samples`."""
-        top = min(top, np.count_nonzero(self._data.class_sizes))
+        top = min(top, int(np.count_nonzero(self._data.class_sizes)))
         ranked = xxh3_128_hexdigest(samples.rows.tobytes())
         name = f"{self.name_of(subset)} {ranked} {top} {self._steers}"
         if self._memory and (saved := self._memory.load(name)):

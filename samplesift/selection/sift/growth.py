@@ -53,7 +53,8 @@ class Growth:
         self._data, self._grower, self._trials = data, grower, trials
         self._moves, self._seed = moves, seed
         none = dict.fromkeys(get_args(Move), 0)
-        self._rungs = {(): Rung(np.empty(0, np.int64), "coverage", None, none, none)}
+        ground = Rung(np.empty(0, np.int64), "coverage", None, none, none)
+        self._rungs: dict[tuple[int, ...], Rung] = {(): ground}
 
     def climb(self, sizes: tuple[int, ...]) -> Rung:
         """The subset that is reached through each of these rising sizes."""

@@ -141,7 +141,9 @@ class Grower:
             )
             return rows[picks.positions]
 
-        return np.concatenate([kept[:0], *threads.each(cover_class, np.flatnonzero(needed))])
+        return np.concatenate(
+            [kept[:0], *threads.each(cover_class, np.flatnonzero(needed).tolist())]
+        )
 
     def _by_class(self, positions: np.ndarray) -> Callable[[int], np.ndarray]:
         order, starts = rows_by_class(self._labels[positions])

@@ -141,7 +141,7 @@ class Sifter:
             chosen = self._point(size, full, self._draws)
             earlier = [] if self._is_large else [round(s * len(self._data)) for s in _MILESTONES]
             curve = []
-            for smaller in (n for n in earlier if 2 * self._classes <= n < size):
+            for smaller in (n for n in earlier if 2.5 * self._classes <= n < size):
                 with suppress(ValueError):  # the learner needs more samples
                     curve.append(self._point(smaller, full, 1))
             return self._hand_over(chosen, [*curve, chosen], "")
@@ -159,20 +159,23 @@ class Sifter:
             )
         with threads.serial_blas():
             full, sizes = self._full_score, self._final.rungs
-            least = full - within - 1e-9
             curve: list[CurvePoint] = []
             for size in track(sizes, "Trying sizes", len(sizes)):
                 with suppress(ValueError):  # the learner needs more samples
                     curve.append(self._point(size, full, 1))
-                if len(curve) > 1 and min(p.control.score for p in curve[-2:]) >= least:
-                    curve[-2] = self._point(curve[-2].samples, full, self._draws)
-                    if curve[-2].control.score >= least:
-                        return self._hand_over(curve[-2], curve, self._closeness(within))
-            if curve and curve[-1].control.score >= least:
-                curve[-1] = self._point(curve[-1].samples, full, self._draws)
-                if curve[-1].control.score >= least:
-                    return self._hand_over(curve[-1], curve, self._closeness(within))
+                if len(curve) > 1 and self._stays_within(within, curve, len(curve) - 2):
+                    return self._hand_over(curve[-2], curve, self._closeness(within, curve[-2]))
+            if curve and self._stays_within(within, curve, len(curve) - 1):
+                return self._hand_over(curve[-1], curve, self._closeness(within, curve[-1]))
         return self._keep_all(self._why_nothing_goes(within, curve), curve)
+
+    def _stays_within(self, within: float, curve: list[CurvePoint], start: int) -> bool:
+        """Whether the curve does from `start` on. If so, that point gets all its random draws."""
+        least = self._full_score - within - 1e-9
+        if any(point.control.score < least for point in curve[start:]):
+            return False
+        curve[start] = self._point(curve[start].samples, self._full_score, self._draws)
+        return curve[start].control.score >= least
 
     def _held_out_share(self) -> float:
         if not self._is_large:
@@ -193,8 +196,12 @@ class Sifter:
         return int(np.clip(scaled, self._classes, min(size, pool)))
 
     @cached_property
+    def _full_credits(self) -> np.ndarray:
+        return self._scorer.credits(self._trials.rank(self._everything, self._held))
+
+    @property
     def _full_score(self) -> float:
-        return self._scorer.of(self._trials.rank(self._everything, self._held))
+        return self._scorer.score(self._full_credits)
 
     def _credits(self, strategy: Strategy, size: int, draw: int = 0) -> np.ndarray:
         if (key := (strategy, size, draw)) not in self._credited:
@@ -239,8 +246,14 @@ class Sifter:
             verdict += f" All the samples give {control.shown(control.full)}."
         return Sifted(subset, strategy, control, curve, verdict + remark)
 
-    def _closeness(self, within: float) -> str:
-        return f" This is the smallest size tried that stays within {within:g} of that."
+    def _closeness(self, within: float, chosen: CurvePoint) -> str:
+        remark = f" This is the smallest size tried that stays within {within:g} of that."
+        own = self._credits(chosen.strategy, self._pilot_size(chosen.samples))
+        if (error := self._scorer.standard_error(own - self._full_credits)) > 2 * within:
+            remark += (
+                f" With so few held-out samples, that gap has a standard error of {error:.3f}."
+            )
+        return remark
 
     def _why_nothing_goes(self, within: float, curve: list[CurvePoint]) -> str:
         reason = f"Nothing was removed: no smaller subset came within {within:g} of all the samples"

@@ -18,11 +18,9 @@ from samplesift.selection.trials import Trials
 
 Strategy = Literal["growth", "matching", "coverage", "random"]
 
-RUNGS = (0.001, 0.002, 0.003, 0.005, 0.007, 0.01, 0.014, 0.02, 0.03, 0.04, 0.05, 0.07, 0.1, 0.14)
-RUNGS += (0.2, 0.28, 0.38, 0.5, 0.65, 0.8, 0.9)
-"""The shares of the samples through which a subset grows."""
-
-_FEWER_RUNGS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85)
+# The sizes through which a subset grows, in thousandths of the samples.
+_RUNGS = (1, 2, 3, 5, 7, 10, 14, 20, 30, 40, 50, 70, 100, 140, 200, 280, 380, 500, 650, 800, 900)
+_FEWER_RUNGS = (1, 2, 5, 10, 20, 50, 100, 200, 350, 500, 700, 850)
 _FEWEST = 30  # samples on the first rung
 
 
@@ -57,10 +55,10 @@ class SubsetMaker:
 
     @cached_property
     def rungs(self) -> list[int]:
-        """The sizes that `RUNGS` gives here, from where every class can have a sample or two."""
-        shares = _FEWER_RUNGS if self._is_large else RUNGS
-        sizes = {round(share * len(self._data)) for share in shares}
-        least = max(1.5 * self._classes, min(_FEWEST, len(self._data) / 10))
+        """The sizes to grow through, from where every class can have two samples."""
+        thousandths = _FEWER_RUNGS if self._is_large else _RUNGS
+        sizes = {round(n / 1000 * len(self._data)) for n in thousandths}
+        least = max(2 * self._classes, min(_FEWEST, len(self._data) / 10))
         return sorted(size for size in sizes if least <= size < len(self._data))
 
     def strategies(self, size: int) -> list[Strategy]:
@@ -96,6 +94,7 @@ class SubsetMaker:
         return Subset.of(self._grower.grow(rung.move, places[rung.kept], size, outlook))
 
     def _way_to(self, size: int) -> tuple[int, ...]:
+        """The sizes on the way to this one. Large data takes three strides."""
         if self._is_large:
             below = [round(share * size) for share in (0.35, 0.6)]
             return (*(rung for rung in below if rung >= self._classes), size)

@@ -8,6 +8,7 @@ import numpy as np
 
 from samplesift.data.source import WHOLE_FILE
 from samplesift.experiment.engine.job import Arrays, Job
+from samplesift.experiment.engine.manifest import read_summary
 from samplesift.experiment.report.output import write_csv
 from samplesift.experiment.stages.extract.feature_files import Extraction
 from samplesift.experiment.stages.train import fitting
@@ -37,17 +38,26 @@ class SubsetResults:
 
     def figures(self, subset: Subset, pool: np.ndarray) -> Figures:
         """The subset's size and scores. Its training accuracy is on the samples of `pool`."""
-        result, samples = self._result(subset), len(subset.positions)
-        figures = {
-            "samples": samples,
-            "samples_per_class": samples / len(self._data.classes),
-            "train_accuracy": float(result["correct"][pool].mean()),
-            "test_accuracy": None,
-        }
+        result = self._result(subset)
+        figures = self._sized(len(subset.positions), float(result["correct"][pool].mean()))
         if self.on_test:
             figures["test_accuracy"] = float(result["test_accuracy"])
             figures["test_score"] = self.on_test.score(result["test_credits"])
         return figures
+
+    def of_all(self, pool: np.ndarray, is_tried: bool) -> Figures:
+        """The figures of the whole `pool`. Unless it `is_tried` anyway, `train` may have them."""
+        if is_tried or self.on_test or not (pool.all() and self._is_learner_of_train):
+            return self.figures(Subset(np.flatnonzero(pool)), pool)
+        return self._sized(len(pool), read_summary(self._job.upstream["train"])["train_accuracy"])
+
+    def _sized(self, samples: int, train_accuracy: float) -> Figures:
+        return {
+            "samples": samples,
+            "samples_per_class": samples / len(self._data.classes),
+            "train_accuracy": train_accuracy,
+            "test_accuracy": None,
+        }
 
     @cached_property
     def on_test(self) -> Scorer | None:

@@ -34,7 +34,7 @@ def run_selection(job: Job) -> Summary:
     rows = ([name, *map(point.get, _COLUMNS)] for name in run.curves for point in run.curves[name])
     write_csv(job.folder / "curve.csv", ["method", *_COLUMNS], rows)
     scorer = run.results.on_test or Scorer.suited_to(data.train.data, data.train.data.labels)
-    everything = {"step": 0} | run.results.figures(Subset(run.offered), run.pool)
+    everything = {"step": 0} | run.results.of_all(run.pool, is_tried=bool(papers))
     if run.full_score is not None:
         everything["held_out_score"] = run.full_score
     summary = {
@@ -66,13 +66,13 @@ class _Selection:
         if self._settings.drop_bad:
             panel = suited_panel(training, job.config.audit.judge, job.config.audit.folds)
             self.pool = ~wrongly_labelled(training, panel, job.config.seed)
-        self.offered = np.flatnonzero(self.pool)
-        self._training, self._clean = training, training.take(self.offered)
+        self._offered = np.flatnonzero(self.pool)
+        self._training, self._clean = training, training.take(self._offered)
         self._size = None
         if self._settings.keep is not None:
             classes = int(np.count_nonzero(training.class_sizes))
             size = size_to_keep(self._settings.keep, len(training), classes)
-            self._size = min(size, len(self.offered))
+            self._size = min(size, len(self._offered))
         self.curves: dict[str, list[Figures]] = {}
         self.measure: str | None = None
         self.full_score: float | None = None
@@ -86,7 +86,7 @@ class _Selection:
         sifter = Sifter(self._learner, self._clean, settings.weighted, self._seed, memory)
         tolerance = WITHIN if settings.within is None else settings.within
         sifted = sifter.to_size(self._size) if self._size else sifter.to_score(tolerance)
-        subset = sifted.subset._replace(positions=self.offered[sifted.subset.positions])
+        subset = sifted.subset._replace(positions=self._offered[sifted.subset.positions])
         figures = self.results.figures(subset, self.pool)
         self.notices += self.results.save(self._job.folder / "sift", subset, with_weights=True)
         points = {
@@ -133,7 +133,7 @@ class _Selection:
         if method == "random":
             return figures
         plan, kept = self._plan(method), self._kept[method]
-        random, removed = self._random(len(kept)), len(self.offered) - len(kept)
+        random, removed = self._random(len(kept)), len(self._offered) - len(kept)
         of_random = self.results.figures(random, self.pool)
         if self.results.on_test:
             control = self.results.test_control(Subset(kept), random)
@@ -147,13 +147,14 @@ class _Selection:
 
     def _plan(self, method: str) -> PaperPlan:
         given = self._settings.model_dump(include=set(PaperPlan._fields))
-        return PaperPlan(**given | {"method": method, "keep": self._size, "seed": self._seed})
+        given.update(method=method, keep=self._size, seed=self._seed)
+        return PaperPlan(**given)
 
     def _random(self, size: int) -> Subset:
         for kept in self._random_steps:
             if abs(kept.sum() - size) <= _SAME_SIZE * size:
                 return Subset(np.flatnonzero(kept))
-        return Subset(self.offered[random_subset(self._clean.labels, size, self._seed)])
+        return Subset(self._offered[random_subset(self._clean.labels, size, self._seed)])
 
     def _beside(self, random: Figures, control: Control | None, verdict: str) -> Figures:
         """A subset's control and verdict, with the held-out scores if there are any."""
