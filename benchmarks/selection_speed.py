@@ -7,7 +7,7 @@ Run as `python -m benchmarks.selection_speed [PART...]`, with the parts `apricot
 import resource
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,6 +19,8 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.harness import command, show
 from samplesift import ConfidenceSelector
 from samplesift.selection.coverage import cover
+
+MILLIONS = ((281_625, 3755), (1_126_500, 3755), (250_000, 2), (1_000_000, 2))
 
 
 def processor_time(work: Callable[..., Any], *args: Any) -> float:
@@ -99,10 +101,10 @@ def by_width() -> None:
     show("The `embeddings` starter on 2,000 vectors", ["width", "seconds"], rows)
 
 
-def by_samples() -> None:
+def by_samples(cases: Sequence[tuple[int, int]] = MILLIONS) -> None:
     """The `select` stage alone, with templates, on bytes as wide as the paper's features."""
     rows = []
-    for samples, classes in ((281_625, 3755), (1_126_500, 3755), (250_000, 2), (1_000_000, 2)):
+    for samples, classes in cases:
         with TemporaryDirectory() as folder:
             x, y = embeddings(samples, 452, classes)
             x *= 256

@@ -32,8 +32,8 @@ def test_a_mixed_table_is_selected_from_with_weights(estimator):
 
 
 def test_one_of_the_papers_methods_warns_when_it_is_worse_than_random(rng):
-    x = rng.normal(size=(2000, 3))
-    y = rng.random(2000) < 1 / (1 + np.exp(1.5 - 1.5 * x[:, 0]))
+    x = rng.normal(size=(5000, 3))
+    y = rng.random(5000) < 1 / (1 + np.exp(1 - x[:, 0]))
     with pytest.warns(UserWarning, match="Worse than a random subset"):
         selector = ConfidenceSelector(LogisticRegression(), method="b", keep=0.5).fit(x, y)
     assert selector.control_.is_worse

@@ -192,3 +192,10 @@ def test_neither_threads_nor_earlier_sizes_change_a_subset():
         reused.to_size(37)
         again = reused.to_size(200).subset.positions
     assert np.array_equal(again, Sifter(TEMPLATES, data).to_size(200).subset.positions)
+
+
+@pytest.mark.parametrize("kind", ["refined", "mqdf", "nearest-neighbor", "boosted-trees"])
+def test_any_kind_of_model_can_steer_even_with_a_class_of_one_sample(kind):
+    data = overlapping(each=40).take(np.r_[0:200:5, 1:200:5, 2:200:5, 4])
+    kept = Sifter(make_learner(kind), data).to_size(30).subset.positions
+    assert len(kept) == 30 and set(data.labels[kept]) == {0, 1, 2, 4}
