@@ -12,6 +12,7 @@ from samplesift.models.ranking import Ranking
 from samplesift.progress import track
 
 _SURPLUS = 10  # a fold with over so many times the samples that are needed is sampled
+_SAMPLES_A_GROUP = 250  # beyond so many, more samples by one writer tell little
 
 
 class Validation(NamedTuple):
@@ -28,7 +29,7 @@ class Validation(NamedTuple):
 def out_of_fold(
     learner: Learner, data: Dataset, folds: int, seed: int, enough: float = math.inf
 ) -> Validation | None:
-    """Cross-validate, one fold after another until `enough` samples have been ranked.
+    """Cross-validate, one fold after another until `enough` samples, of enough groups, are ranked.
 
     A sample whose class is missing from the other folds counts as an error, as new samples of an
     unseen class would. Data with a `time` has one fold, its latest samples. Returns None where no
@@ -51,7 +52,9 @@ def out_of_fold(
             )
         positions.append(chosen)
         rankings.append(Classifier.fit(learner, training, seed).rank(data.take(chosen)))
-        if sum(map(len, positions)) >= enough:
+        ranked = data.take(np.concatenate(positions))
+        groups = math.inf if ranked.groups is None else len(np.unique(ranked.groups))
+        if len(ranked) >= enough and groups * _SAMPLES_A_GROUP >= enough:
             break
     if not positions:
         return None

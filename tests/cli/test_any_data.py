@@ -74,6 +74,13 @@ def test_an_imbalanced_table_shows_each_class_and_what_was_understood(project):
     assert all(rows.churn[int(row["source"].partition("#")[2])] == row["label"] for row in wrong)
 
 
+def test_a_column_that_gives_the_label_away_is_named_with_the_result(project):
+    rows = customers()
+    rows.insert(1, "refund", (rows.churn == "yes") * 50 + np.arange(len(rows)) % 7)
+    rows.to_csv("customers.csv", index=False)
+    assert "'refund' alone gives the label away" in project.call("train", "customers.csv").stdout
+
+
 def test_a_stored_table_model_takes_a_dataframe_and_says_when_it_has_drifted(project):
     project.call("train", table()[0], "--out", "out")
     model, new = load_model("out/train/model.npz"), pd.read_csv("new.csv")

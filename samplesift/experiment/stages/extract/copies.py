@@ -57,7 +57,9 @@ def record_copies(
         f"{len(rows):,} of {len(originals):,} test samples are copies of a training sample, "
         f"as {pairs[0][0]} is of {pairs[0][1]}."
     )
-    if settings.drop_copies and len(rows) < len(originals):
+    if settings.drop_copies:
+        if len(rows) == len(originals):
+            raise InputError(f"{finding} None would be left to test on. Give other test samples.")
         summary["test"]["copies_dropped"] = True
         summary["notices"].append(f"{finding} They were left out; test/copies.csv lists them.")
         return

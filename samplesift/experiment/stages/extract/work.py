@@ -6,6 +6,7 @@ from dataclasses import asdict
 import numpy as np
 
 from samplesift.data.dataset import UNLABELLED
+from samplesift.data.giveaways import giveaways
 from samplesift.errors import InputError
 from samplesift.experiment.config.schema import Config
 from samplesift.experiment.engine.job import Job
@@ -65,6 +66,10 @@ def extract(job: Job) -> Summary:
     data = Extraction.load(job.folder, summary)
     files = {file.name: file for each in found.values() for file in each.files}
     record_copies(job.folder, data, config.data, files, summary)
+    if inputs.kind == "table" and inputs.layout:
+        summary["notices"] += giveaways(
+            Extraction.load(job.folder, summary).train.data, inputs.layout.names
+        )
     if data.test:
         if not len(data.test.data):
             raise InputError(f"{splits['test'].path}: no test sample has a label. Label some.")

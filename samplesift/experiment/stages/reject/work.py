@@ -21,7 +21,6 @@ from samplesift.selection.rejection import choose_threshold, error_at, error_cur
 
 _MOST_POINTS = 20_000
 _MOST_CLASSES = 30
-_GROUPS_ENOUGH = 75
 _ERRORS_ENOUGH = 200  # at the target; more held-out samples would hardly tighten the bound
 
 
@@ -67,8 +66,6 @@ def _calibrate(job: Job, data: Extraction) -> tuple[Predictor, Validation, Summa
     if settings.groups == "same":
         training = replace(training, groups=None)
     enough = _ERRORS_ENOUGH / settings.target_error
-    if training.groups is not None:  # every further writer tightens the bound
-        enough = max(enough, _GROUPS_ENOUGH * len(training) / len(np.unique(training.groups)))
     predictor, validation = fitting.trained(job, data).validated(
         config.learner_for(training), training, config.seed, enough, round(1 / settings.held_out)
     )
