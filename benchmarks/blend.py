@@ -141,7 +141,10 @@ def accuracy(folder: Path) -> None:
 
     def row(title: str, names: Iterable[str]) -> list[str]:
         def cell(method: str, keys: Iterable[str]) -> str:
-            return " / ".join(f"{fmean(results[n][method][k] for n in names):.4f}" for k in keys)
+            means = {key: fmean(results[name][method][key] for name in names) for key in keys}
+            return " / ".join(
+                f"{mean:.{4 if k in ('AUC', 'AP') else 5}f}" for k, mean in means.items()
+            )
 
         cells = [cell(method, ("AUC", "AP", "Brier")) for method in METHODS]
         return [title, *cells, cell("blend", ["constant"])]

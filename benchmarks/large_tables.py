@@ -1,10 +1,12 @@
 """Every method on a long, a wide and a very lopsided table, then the Python classes as rows grow.
 
-Run as `python -m benchmarks.large_tables DATA_DIR`. Times are CPU seconds on one thread, to fit
-on nine tenths of the rows and score the rest.
+Run as `python -m benchmarks.large_tables DATA_DIR [PART...]`. The part `command` times a whole
+run of `sbal`. In `methods` and `classes`, times are CPU seconds on one thread, to fit on
+nine tenths of the rows and score the rest.
 """
 
 import sys
+import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -13,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from imblearn.ensemble import BalancedRandomForestClassifier, RUSBoostClassifier
 from sklearn.datasets import make_classification
 from sklearn.metrics import roc_auc_score
@@ -22,6 +25,7 @@ from threadpoolctl import threadpool_limits
 
 import samplesift
 from benchmarks.boosting import peer_easy_ensemble
+from benchmarks.harness import command
 from samplesift.data.dataset import Dataset
 from samplesift.data.samples import Features
 from samplesift.experiment.report.output import Table
@@ -107,8 +111,24 @@ def scale_classes() -> Table:
     return Table("", ["synthetic, 10 to 1", *tables, "memory", "memory at 1000 to 1"], rows)
 
 
+def whole_command() -> str:
+    """`samplesift sbal` with its default methods, from the file to the report."""
+    with tempfile.TemporaryDirectory() as folder:
+        x, y = synthetic(100_000, 10)
+        path = Path(folder, "synthetic.csv")
+        pd.DataFrame(x.round(4)).add_prefix("x").assign(label=y).to_csv(path, index=False)
+        return (
+            f"sbal on 100,000 synthetic rows: {command('sbal', path, '--out', Path(folder, 'run'))}"
+        )
+
+
 if __name__ == "__main__":
+    parts = {
+        "methods": lambda: compare_methods(Path(sys.argv[1])).as_markdown(),
+        "classes": lambda: scale_classes().as_markdown(),
+        "command": whole_command,
+    }
     with threadpool_limits(1):
         samplesift.BlendClassifier().fit(*synthetic(100, 3))  # compiles or loads every kernel
-        print(compare_methods(Path(sys.argv[1])).as_markdown(), flush=True)
-        print(scale_classes().as_markdown())
+        for part in sys.argv[2:] or parts:
+            print(parts[part](), flush=True)

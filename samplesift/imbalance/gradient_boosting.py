@@ -60,18 +60,25 @@ class Plan(NamedTuple):
     leaves: int
     bins: int
     restraint: Restraint
+    least_gain: float = 0.0
+    """A fall in the held-out loss by less than this share is no reason to go on."""
 
 
 def suited_plan(training: Dataset, patient: bool = False) -> Plan:
-    """Few rows get small trees on coarse bins, and many rows large trees.
+    """Few rows get small, noisy trees on coarse bins. Many rows or classes get longer steps.
 
     A `patient` plan takes smaller steps where that pays, for two or three times as long.
     """
-    rows = len(training)
-    restraint = Restraint(0.08, 2.0, 0.3, 0.7, 20_000 + rows / 10, 0.5, 0.4)
-    if patient and 5000 < rows * (len(training.classes) - 1) < 60_000:
-        restraint = restraint._replace(rate=0.03, row_share=0.8, column_share=0.35)
-    return Plan(int(np.clip(rows**0.5 / 4, 6, 48)), int(np.clip(rows**0.5, 32, 255)), restraint)
+    rows, trees = len(training), len(training.classes) - 1
+    rate = min(0.16, 0.08 * max(1, trees, rows / 40_000) ** 0.5)
+    restraint = Restraint(rate, 1.0, 0.1, 0.7, 20_000 + rows / 10, 0.6, 0.25)
+    leaves, bins = int(np.clip(rows**0.5 / 4, 6, 48)), int(np.clip(3 * rows**0.5, 32, 255))
+    if rows < 2000:
+        few = restraint._replace(penalty=2.0, least_curvature=0.3, column_share=0.5, cut_noise=0.4)
+        return Plan(leaves, max(32, bins // 3), few, 5e-4)
+    if patient and 5000 < rows * trees < 60_000:
+        return Plan(leaves, bins, restraint._replace(rate=rate * 0.4, column_share=0.4), 3e-4)
+    return Plan(leaves, bins, restraint, 1e-3)
 
 
 class Booster:
@@ -119,7 +126,7 @@ class Booster:
             log_odds = [run.log_odds[:, held] for run, held in zip(runs, held_rows, strict=True)]
             scores = _probabilities(np.hstack(log_odds))
             loss = -np.average(np.log(scores[own] + 1e-4), weights=weights)
-            if loss < least_loss - 1e-5 - 5e-4 * abs(loss):
+            if loss < least_loss - self.plan.least_gain * (loss + 0.1):
                 least_loss, best_rounds, best = loss, rounds, scores
         return runs[0].trees(best_rounds), HeldOut(rows, best)
 
@@ -137,7 +144,7 @@ class _Run:
 
     def advance(self, rounds: int) -> None:
         booster, outputs = self.booster, len(self.base)
-        leaves, _, restraint = booster.plan
+        leaves, restraint = booster.plan.leaves, booster.plan.restraint
         splits = np.zeros((outputs, rounds, leaves - 1, 3), np.int32)
         values = np.zeros((outputs, rounds, leaves), np.float32)
         seeds = booster.rng.integers(2**32, size=(outputs, rounds))

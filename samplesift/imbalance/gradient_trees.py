@@ -90,7 +90,7 @@ def _list_entries(
 
 
 @kernel(inline="always")
-def _uniform(seed: int, index: int) -> float:
+def _uniform(seed: int, index: int) -> np.float32:
     """A number from 0 to 1 that only its arguments decide, by MurmurHash3's last step."""
     bits = np.uint32(np.uint32(seed) + np.uint32(index) * np.uint32(0x9E3779B9))
     bits = np.uint32(np.uint32(bits ^ bits >> np.uint32(16)) * np.uint32(0x85EBCA6B))
@@ -167,7 +167,7 @@ def grow_tree(
     leaf = 0
     for new in range(leaves):
         if new:
-            leaf = gains.argmax()
+            leaf = int(gains.argmax())
             if gains[leaf] <= 0:
                 splits[new - 1 :, 0] = UNUSED
                 break
@@ -219,7 +219,7 @@ def _subtract(whole: np.ndarray, counted: np.ndarray, counted_stays: bool) -> No
 
 
 @_per_node
-def _divide(rows: np.ndarray, column: np.ndarray, code: int, moved_rows: np.ndarray) -> int:
+def _divide(rows: np.ndarray, column: np.ndarray, code: int, moved_rows: np.ndarray) -> np.int64:
     """Put the rows whose code is at most `code` first, in order and without branching."""
     stayed = moved = np.uint64(0)
     for index in range(len(rows)):
@@ -239,12 +239,12 @@ def _best_cut(
     unit: float,
     restraint: Restraint,
     seed: int,
-) -> tuple[float, int, int]:
+) -> tuple[float, int, np.int64]:
     """The gain, feature and last code on the left of the cut that lowers the loss most."""
     penalty, least = restraint.penalty / unit, max(1.0, restraint.least_curvature / unit)
     gradient, curvature = float(total >> 32), float(total & _LOW)
     best = unsplit = gradient * gradient / (curvature + penalty) * (1 + 1e-9)
-    best_feature = best_code = 0
+    best_feature, best_code = 0, np.int64(0)
     for feature in range(len(starts) - 1 if curvature >= 2 * least else 0):
         if _uniform(seed * 1_000_003, 3 * feature) >= restraint.column_share:
             continue
@@ -263,8 +263,8 @@ def _best_cut(
             below, above = left_curvature + penalty, right_curvature + penalty
             gain = left_gradient * left_gradient * above + right_gradient * right_gradient * below
             if gain > best * below * above and min(left_curvature, right_curvature) >= least:
-                best, best_feature, best_code = gain / (below * above), feature, index - first
-    return best - unsplit, best_feature, np.int64(best_code)
+                best, best_feature, best_code = gain / (below * above), feature, np.int64(index)
+    return best - unsplit, best_feature, best_code - starts[best_feature]
 
 
 @kernel

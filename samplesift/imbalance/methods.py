@@ -191,12 +191,12 @@ class BoostedTreesLearner(TableLearner):
     """The most trees for each class."""
     leaves: int | None = Field(None, ge=2, le=255)
     """The most leaves of a tree. By default it grows with the number of rows."""
-    rate: float = Field(0.08, gt=0, le=1)
-    """The learning rate."""
+    rate: float | None = Field(None, gt=0, le=1)
+    """The learning rate. By default 0.08, and up to 0.16 for many rows or classes."""
 
     def fit_calibrated(self, training: Dataset, rng: Generator) -> Calibrated:
         plan = suited_plan(training)
-        restraint = plan.restraint._replace(rate=self.rate)
+        restraint = plan.restraint._replace(rate=self.rate or plan.restraint.rate)
         plan = plan._replace(leaves=self.leaves or plan.leaves, restraint=restraint)
         parts = inner_parts(training, rng)
         trees, held = boosted_trees(training, parts, plan, self.rounds, self.refit, rng)

@@ -12,10 +12,10 @@ from samplesift.errors import InputError
 from samplesift.kernels import threads
 
 INNER_FOLDS = 3
-ENOUGH_ROWS = 400
-"""So many held-out rows of each class are enough, and spare the other folds."""
+ENOUGH_ROWS = 800
+"""One held-out part is enough if it would have so many rows with each class like the rarest."""
 
-_AMPLE_ROWS = 30_000
+_AMPLE_ROWS = 10_000  # or so many in all
 
 
 class Scorer(Protocol):
@@ -42,7 +42,7 @@ def inner_parts(training: Dataset, rng: Generator) -> list[np.ndarray]:
     if training.time is not None:
         parts = [training.hold_out(0.25, seed=0)]
     else:
-        ample = max(training.class_sizes.min() / ENOUGH_ROWS, len(training) / _AMPLE_ROWS * 3)
+        ample = max(training.class_sizes.min() * classes / ENOUGH_ROWS, len(training) / _AMPLE_ROWS)
         fold = training.folds(int(np.clip(ample, INNER_FOLDS, 10)), rng)
         parts = [fold == n for n in range(1 if ample >= INNER_FOLDS else INNER_FOLDS)]
     parts = [held & (np.bincount(labels[~held], minlength=classes) > 0)[labels] for held in parts]
