@@ -3,7 +3,6 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -13,8 +12,7 @@ from samplesift.api.recognisers import _Recogniser
 from samplesift.api.transformers import GradientFeatures
 from samplesift.experiment.stages.extract.features import count_distortions
 from samplesift.hcl.network.learner import CNNLearner
-
-_SHARPNESS = 20
+from samplesift.selection.calibration import shares_by_distance
 
 
 class CNNClassifier(_Recogniser):
@@ -72,9 +70,9 @@ class CNNClassifier(_Recogniser):
         A model that went through `save_model` has probabilities calibrated on its own data.
         """
         check_is_fitted(self)
-        classes, distances = self.rank(X, top=len(self.classes_))
-        by_class = np.take_along_axis(distances, classes.argsort(axis=1), axis=1)
-        return softmax(-_SHARPNESS * np.log(by_class.astype(float) + 1e-30), axis=1)
+        ranking = self.rank(X, top=len(self.classes_))
+        shares = shares_by_distance(ranking, None)
+        return np.take_along_axis(shares, ranking.classes.argsort(axis=1), axis=1)
 
     def as_learner(self) -> CNNLearner:
         return CNNLearner.checked(epochs=self.epochs, width=self.width, candidates=self.candidates)

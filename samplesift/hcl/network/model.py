@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 NETWORK_POWER = 0.07
 """How much say the network has. Held-out training samples chose it: see docs/network.md."""
 
-_DOUBTFUL = 1.3  # a sample gets a second look if its runner-up is within so many times its nearest
+_DOUBTFUL = 1.2  # a sample gets a second look if its runner-up is within so many times its nearest
 
 
 def require_torch() -> None:

@@ -8,6 +8,8 @@ from typing import Any
 
 import torch
 
+from samplesift.hcl.network.device import fast_precision
+
 _MOMENTUM = 0.85
 _POLYNOMIALS = (
     (4.0848, -6.8946, 2.9270),
@@ -33,7 +35,8 @@ class Muon(torch.optim.Optimizer):
                 velocity = state.setdefault("velocity", torch.zeros_like(filters))
                 velocity.mul_(_MOMENTUM).add_(filters.grad)
                 ahead = filters.grad.add(velocity, alpha=_MOMENTUM)  # Nesterov's form
-                step = orthogonalised(ahead.flatten(1)).view(filters.shape)
+                with fast_precision():
+                    step = orthogonalised(ahead.flatten(1)).view(filters.shape)
                 filters.mul_(len(filters) ** 0.5 / filters.norm()).sub_(step, alpha=group["lr"])
 
 

@@ -17,7 +17,8 @@ from samplesift.hcl.network.weights import Weights
 from samplesift.kernels import threads
 from samplesift.progress import checkpoints, log, track
 
-_MUON_RATE = 0.04
+_MUON_RATE = 0.06
+_MUON_STEPS = 1400  # beyond so many, its rate falls as the root of their number
 _ADAM_RATE = 3e-3
 _WEIGHT_DECAY = 0.05
 _WARM_UP = 0.1  # of the steps; the rates then fall to zero in a straight line
@@ -65,16 +66,18 @@ class _Trainer:
         self.training, self.schedule, self.seed, self.epoch = training, schedule, seed, 0
         rng = np.random.default_rng([seed, 0])
         self.network = TrainableNetwork(schedule.width, len(training.classes), rng)
+        self.steps_an_epoch = max(len(training) // schedule.batch, 1)
+        slowing = min(_MUON_STEPS / (schedule.epochs * self.steps_an_epoch), 1) ** 0.5
         others = [parameter for parameter in self.network.parameters() if parameter.ndim < 4]
         self.optimisers = [
-            Muon(self.network.filters, _MUON_RATE),
+            Muon(self.network.filters, _MUON_RATE * slowing),
             torch.optim.AdamW(others, _ADAM_RATE, weight_decay=_WEIGHT_DECAY, fused=True),
         ]
 
     def run_epoch(self) -> float:
         """Show the network each sample once, and return its mean loss."""
         rng, epochs = np.random.default_rng([self.seed, 1 + self.epoch]), self.schedule.epochs
-        count = max(len(self.training) // self.schedule.batch, 1)
+        count = self.steps_an_epoch
         batches = np.array_split(rng.permutation(len(self.training)), count)
         losses = 0.0
         for step, batch in enumerate(track(batches, f"Epoch {self.epoch + 1} of {epochs}", count)):
