@@ -158,7 +158,7 @@ def test_larger_classes_never_get_more_epochs(each, classes):
 
 def test_every_stage_takes_it_with_no_features_key(project):
     model = {"kind": "cnn", "epochs": 2, "width": 8}
-    project.use_scans(model=model, reject={}, audit={}, select={"methods": "random", "keep": 0.5})
+    project.use_scans(model=model, reject={}, audit={}, select={"methods": "sift", "keep": 0.5})
     assert "cnn: epoch 2 of 2" in project.run().stderr
     assert project.summary("extract")["features"]["kind"] == "gradient"
     assert project.summary("train")["test_accuracy"] > 0.8
