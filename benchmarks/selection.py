@@ -123,8 +123,8 @@ def report(means: pd.DataFrame) -> None:
         print(f"{title}: worth {geometric_mean(part.worth)}")
         print(part.groupby("learner").worth.apply(geometric_mean).to_string())
         print(part[["sift", "random", *PEERS]].mean().dropna().to_string(), end="\n\n")
-    below = kept[kept.sift < kept.random - kept.spread]
-    print(f"{len(below)} of {len(kept)} are below random by more than its deviation over seeds")
+    below = kept[kept.sift < kept.random]
+    print(f"{len(below)} of {len(kept)} are below random; `spread` is its deviation over seeds")
     print(below[["sift", "random", "spread"]].to_string())
 
 

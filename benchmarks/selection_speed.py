@@ -91,14 +91,14 @@ def _command_time(*args: object) -> tuple[float, float]:
 
 def by_width() -> None:
     rows = []
-    for width in (768, 2048, 4096):
+    for width in (200, 768, 2048, 4096):  # the first run compiles the kernels
         with TemporaryDirectory() as folder:
             x, y = embeddings(2000, width, 10)
             np.savez(Path(folder, "embeddings.npz"), X=x, y=y)
             config = Path(folder, "embeddings.yaml")
             config.write_bytes((files("samplesift.cli") / "starters/embeddings.yaml").read_bytes())
             rows.append([f"{width:,}", f"{_command_time('run', config, '-q')[0]:.1f}"])
-    show("The `embeddings` starter on 2,000 vectors", ["width", "seconds"], rows)
+    show("The `embeddings` starter on 2,000 vectors", ["width", "seconds"], rows[1:])
 
 
 def by_samples(cases: Sequence[tuple[int, int]] = MILLIONS) -> None:

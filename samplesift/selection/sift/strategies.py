@@ -51,6 +51,7 @@ class SubsetMaker:
     ) -> None:
         self._data, self._trials, self._weighted = data, trials.for_steering, weighted
         self._teacher, self._is_large, self._seed = teacher, is_large, seed
+        self._made: dict[tuple[Strategy, int, int], Subset] = {}
         self._classes = int(np.count_nonzero(data.class_sizes))
 
     @cached_property
@@ -75,6 +76,11 @@ class SubsetMaker:
 
     def make(self, strategy: Strategy, size: int, draw: int = 0) -> Subset:
         """The strategy's subset. `draw` numbers the random ones."""
+        if (key := (strategy, size, draw)) not in self._made:
+            self._made[key] = self._make(*key)
+        return self._made[key]
+
+    def _make(self, strategy: Strategy, size: int, draw: int) -> Subset:
         if strategy == "random":
             return self._random(size, self._seed + draw)
         if strategy == "matching":
