@@ -22,7 +22,7 @@ from cleanlab.rank import get_label_quality_scores
 from PIL import Image
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.metrics import recall_score
 from sklearn.model_selection import cross_val_predict, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -159,10 +159,20 @@ def untouched(data: Path) -> None:
         for chosen in (np.ones_like(kept), kept):
             if not (scores and kept.all()):
                 model.fit(vectors.x[chosen], split.y[chosen])
-            scores.append(balanced_accuracy_score(split.y_test, model.predict(vectors.x_test)))
+            recalls = recall_score(split.y_test, model.predict(vectors.x_test), average=None)
+            scores.append(recalls.mean())
+        variances = recalls * (1 - recalls) / np.bincount(split.y_test)
+        scores.append(np.sqrt(variances.sum()) / len(recalls))
         counts = [len(kept), found["wrong_label"].sum(), found["outlier"].sum()]
         rows.append([name, *(f"{n:,}" for n in counts), *(f"{100 * s:.1f}" for s in scores)])
-    columns = ["samples", "labels flagged", "outliers", "balanced accuracy, %", "without them"]
+    columns = [
+        "samples",
+        "labels flagged",
+        "outliers",
+        "balanced accuracy, %",
+        "without them",
+        "standard error",
+    ]
     show("Untouched data", ["data", *columns], rows)
 
 

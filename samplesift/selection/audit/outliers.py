@@ -45,7 +45,8 @@ def find_outliers(
         distance = _standardised(to_class, _LEAST_SPREAD) + distance / 2
         missed = by_class.predicted != data.labels
         missed_around = missed[nearest.positions].sum(axis=1, where=present) / neighbours
-        doubt = _standardised(to_class - to_next, _LEAST_SPREAD) + missed + 4 * missed_around
+        doubt = _standardised(to_class - to_next, _LEAST_SPREAD) + 4 * missed_around
+        doubt += missed * (distance + 0.5).clip(0, 3)  # a near sample's wrong label is no sign
         scores = _standardised(distance + doubt, 1)
     # A whole class that is far from the rest, as a rare one often is, is not junk.
     scores = scores - (_class_medians(scores, data.labels) - _FAR).clip(0)[data.labels]
