@@ -10,6 +10,7 @@ import pytest
 from samplesift.experiment.inputs.originals import Original
 from samplesift.experiment.report.output import restore_cell
 from samplesift.experiment.report.review.page import Question, Review, render
+from samplesift.experiment.stages.audit import stage
 from tests.made import blobs
 
 QUIET = [
@@ -179,3 +180,11 @@ def test_the_test_sets_copies_are_listed(project):
     project.configure(data={"train": "train.npz", "test": "test.npz"}).run("audit")
     (copy,) = project.table("audit/copies.csv")
     assert (copy["source"], copy["copy_of"]) == ("test.npz#0", "train.npz#199")
+
+
+def test_a_summary_of_the_first_format_is_still_described():
+    worst = [{"source": "x.npz#3", "label": "a", "suggested": "b", "score": 0.25}]
+    old = {"synthetic": False, "samples": 50, "suspects": 7, "alone_in_class": 0, "worst": worst}
+    assert stage.answers(old)["faults"].startswith("7 of 50 training samples")
+    assert stage.describe(old)[0].rows == [["x.npz#3", "a", "b", "0.250"]]
+    assert stage.headline(old) == {"suspects": 7}
