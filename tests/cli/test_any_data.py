@@ -91,9 +91,20 @@ def test_a_stored_table_model_takes_a_dataframe_and_says_when_it_has_drifted(pro
         model.predict(new.assign(bill=new.bill * 3))
 
 
+@pytest.mark.parametrize(("wrong_labels", "kind"), [(0, "mqdf"), (0.3, "logistic")])
+def test_vectors_get_a_linear_model_only_where_it_is_clearly_better(
+    project, rng, wrong_labels, kind
+):
+    vectors, labels = blobs(each=500, features=200, noise=4)
+    swapped = np.where(rng.random(len(labels)) < wrong_labels, rng.permutation(labels), labels)
+    np.savez("x.npz", X=vectors, y=swapped)
+    project.call("train", "x.npz", "--out", "out")
+    assert project.summary("train")["model"] == kind
+
+
 def test_a_saved_estimator_is_the_model_that_train_stores(project):
     path, new = embeddings()
-    project.call("train", path, "--out", "out")
+    project.call("train", path, "--out", "out", "--set", "model=mqdf")
     stored = np.load(path)
     save_model(MQDFClassifier().fit(stored["X"], stored["y"]), "python.npz")
     ours, theirs = (printed(project, model, new) for model in ("python.npz", "out/train/model.npz"))

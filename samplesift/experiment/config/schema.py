@@ -15,7 +15,7 @@ from samplesift.experiment.stages.reject.settings import RejectSettings
 from samplesift.experiment.stages.sbal.settings import TableSettings
 from samplesift.experiment.stages.select.settings import SelectSettings
 from samplesift.models.learner import Learner
-from samplesift.recipes.kinds import AnyLearner, make_learner, suited_learner
+from samplesift.recipes.kinds import AnyLearner, make_learner
 from samplesift.settings import AnyCase, OneOrMore
 
 
@@ -42,7 +42,8 @@ class Config(TableSettings):
     """The samples."""
     recipe: Annotated[Literal["paper", "best"], AnyCase] = "paper"
     """The defaults of `features` and `model` for images and vectors: the 2007 `paper`'s, or the
-    `best`, which a bare data path gets: gradient features and `mqdf`."""
+    `best`, which a bare data path gets: gradient features and `mqdf`, or `logistic` for vectors
+    on which held-out samples show it to be clearly better."""
     features: FeatureSettings = Field(default_factory=FeatureSettings)
     """The features of images."""
     model: AnyLearner | None = None
@@ -60,6 +61,7 @@ class Config(TableSettings):
     """Values to try for any keys, as in `{model.kind: [templates, mqdf], seed: [0, 1]}`. Every
     combination is run."""
 
+    _best: Learner | None = PrivateAttr(None)
     _listings: dict[str, list[File]] = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="before")
@@ -85,12 +87,16 @@ class Config(TableSettings):
         return self.features
 
     def learner_for(self, data: Dataset) -> Learner:
-        """`model`, or the default for such data."""
+        """`model`, or the default for this config's training samples."""
         if self.model is not None:
             return self.model
         if self.recipe == "paper" and data.kind != "table":
             return make_learner("templates")
-        return suited_learner(data)
+        if self._best is None:
+            from samplesift.recipes.trial import best_learner  # slow to import
+
+            self._best = best_learner(data, self.seed)
+        return self._best
 
     def files_at(self, path: str, encoding: str | None = None) -> list[File]:
         """An input's files, listed once: a run reads the very files that it has digested."""
