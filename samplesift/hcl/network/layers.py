@@ -1,6 +1,7 @@
 """The network in PyTorch: as it is trained, and as it recognises."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
@@ -30,10 +31,10 @@ class TrainableNetwork(nn.Module):
         self.filters = nn.ParameterList(
             _random(rng, after, before, TAPS, TAPS) for before, after in pairwise(channels)
         )
-        self.norms = nn.ModuleList(map(nn.BatchNorm2d, channels[1:]))
+        self.norms: Any = nn.ModuleList(map(nn.BatchNorm2d, channels[1:]))
         self.output = _random(rng, classes, channels[-1])
         self.output_bias = nn.Parameter(torch.zeros(classes))
-        self.to(best_device(), memory_format=torch.channels_last)
+        self.to(best_device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, maps: np.ndarray) -> torch.Tensor:
         """The log-odds of each class."""

@@ -40,6 +40,7 @@ def train_network(training: Dataset, schedule: Schedule, seed: int) -> Weights:
     ends with the very weights that it would have had.
     """
     store, name = checkpoints.get(), _checkpoint_name(training, schedule, seed)
+    log.info(f"cnn: training a network on {len(training):,} images")
     with torch_threads(threads.count()), torch.enable_grad():
         trainer = _Trainer(training, schedule, seed)
         if store and (saved := store.load(name)):
