@@ -82,7 +82,7 @@ class _PaperClassifier(_TableClassifier):
         y : array-like
             More than two classes are learnt one against the rest.
         sample_weight : array-like or None
-            The rows' weights in the first round of AdaBoost. Rows of weight 0 are left out.
+            Rows are repeated or thinned to match their weights. Those of weight 0 are left out.
         """
         return self._fit(X, y, weights=sample_weight)
 

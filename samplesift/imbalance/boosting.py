@@ -45,11 +45,13 @@ class _AdaBoost:
 
 def adaboost(data: TwoClasses, rng: Generator, schedule: Schedule) -> Forest:
     """AdaBoost, blind to the imbalance (Freund and Schapire, 1997)."""
+    data = data.resampled(rng)
     return _AdaBoost(data, rng, schedule).run(binned(data.x, data.y), schedule.rounds)
 
 
 def smoteboost(data: TwoClasses, rng: Generator, schedule: Schedule) -> Forest:
     """AdaBoost whose every round sees the minority doubled by SMOTE (Chawla et al., 2003)."""
+    data = data.resampled(rng)
     x, y, (minority, _) = data.x, data.y, by_class(data.y)
     smote, booster = Smote(x[minority], rng), _AdaBoost(data, rng, schedule)
     codes, _, bins = binned(x, y)
@@ -67,6 +69,7 @@ def rusboost(data: TwoClasses, rng: Generator, schedule: Schedule) -> Forest:
 
     The rows keep their weights, and the error is measured on all (Seiffert et al., 2010).
     """
+    data = data.resampled(rng)
     minority, majority = by_class(data.y)
     booster, rows = _AdaBoost(data, rng, schedule), binned(data.x, data.y)
     return pool(

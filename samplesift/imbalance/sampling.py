@@ -27,15 +27,19 @@ class TwoClasses(NamedTuple):
         return TwoClasses(self.x.take(rows, axis=0), self.y[rows], weights)
 
     def resampled(self, rng: Generator) -> "TwoClasses":
-        """Weights turned into repeats, class by class, for a method that takes no weights."""
+        """Weights turned into repeats within each class. Each row then has its class's mean weight.
+
+        Boosting would soon make a light row heavy, if it contradicts the others.
+        """
         if self.weights is None:
             return self
-        drawn = []
+        drawn, weights = [], np.empty(len(self.y))
         for rows in by_class(self.y):
             ends = self.weights[rows].cumsum()
             points = (np.arange(len(rows)) + rng.random()) * (ends[-1] / len(rows))
             drawn.append(rows[np.searchsorted(ends[:-1], points)])
-        return self._replace(weights=None).take(np.sort(np.concatenate(drawn)))
+            weights[rows] = ends[-1] / len(rows)
+        return self._replace(weights=weights).take(np.sort(np.concatenate(drawn)))
 
 
 def weights_of(data: Dataset) -> np.ndarray:

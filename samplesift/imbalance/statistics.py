@@ -9,7 +9,7 @@ from scipy import stats
 ALPHA = 0.05
 
 
-class TestedMean(NamedTuple):
+class FoldMean(NamedTuple):
     """The mean of a figure over the folds, and how sure it is."""
 
     mean: float
@@ -19,7 +19,7 @@ class TestedMean(NamedTuple):
     """Two-sided, against a true mean of zero."""
 
 
-def tested_mean(values: np.ndarray, folds: int | None) -> TestedMean:
+def mean_of_folds(values: np.ndarray, folds: int | None) -> FoldMean:
     """A t-test on one value a test fold, which allows for the folds' dependence.
 
     With the number of random `folds`, it is the corrected resampled test of Nadeau and Bengio
@@ -34,7 +34,7 @@ def tested_mean(values: np.ndarray, folds: int | None) -> TestedMean:
     else:
         error = np.sqrt(np.var(values, ddof=1) * (1 / count + 1 / (folds - 1)))
     p = 2 * student.sf(abs(mean) / error) if error else float(mean == 0)
-    return TestedMean(mean, float(student.isf(ALPHA / 2) * error), float(p))
+    return FoldMean(mean, float(student.isf(ALPHA / 2) * error), float(p))
 
 
 def holm(p_values: Mapping[str, float]) -> dict[str, float]:
@@ -47,11 +47,11 @@ def holm(p_values: Mapping[str, float]) -> dict[str, float]:
 
 def against_best(
     values: Mapping[str, np.ndarray], folds: int | None
-) -> tuple[str, dict[str, TestedMean]]:
+) -> tuple[str, dict[str, FoldMean]]:
     """The method of highest mean, and its paired lead over each other one, with Holm's p."""
     best = max(values, key=lambda name: values[name].mean())
     leads = {
-        name: tested_mean(values[best] - values[name], folds) for name in values if name != best
+        name: mean_of_folds(values[best] - values[name], folds) for name in values if name != best
     }
     adjusted = holm({name: lead.p for name, lead in leads.items()})
     return best, {name: lead._replace(p=adjusted[name]) for name, lead in leads.items()}

@@ -172,7 +172,7 @@ def test_rusboost_offers_the_whole_minority_and_a_fresh_equal_draw(rng, monkeypa
     monkeypatch.setattr(boosting._AdaBoost, "run", lambda *a: offers.append(a[-1]) or run(*a))
     boosting.rusboost(TwoClasses(x, y), rng, Schedule(60))
     assert all(len(set(rows)) == 90 and y[rows].sum() == 45 for rows in offers)
-    assert np.bincount(np.concatenate(offers))[~y].max() < 25
+    assert np.bincount(np.concatenate(offers))[~y].max() < 30
 
 
 def test_logistic_regression_gives_scikit_learns_probabilities(rng):

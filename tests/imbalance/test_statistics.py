@@ -1,34 +1,16 @@
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.metrics import f1_score, recall_score
 
-from samplesift.imbalance.metrics import best_threshold, measure
-from samplesift.imbalance.statistics import against_best, holm, mean_ranks, tested_mean
-
-
-def test_metrics_agree_with_scikit_learn(rng):
-    y, scores = rng.random(200) < 0.2, rng.random(200).round(1)
-    figures, called = measure(y, scores), scores >= 0.5
-    assert figures["f_measure"] == pytest.approx(f1_score(y, called))
-    assert figures["g_mean"] == pytest.approx(stats.gmean(recall_score(y, called, average=None)))
-
-
-@pytest.mark.parametrize("metric", ["f_measure", "g_mean"])
-def test_no_threshold_beats_the_chosen_one(metric, rng):
-    y = rng.random(200) < 0.2
-    scores = (0.3 * y + 0.7 * rng.random(200)).round(1)
-
-    def at(cut):
-        return measure(y, (scores >= cut).astype(float))[metric]
-
-    assert at(best_threshold(y, scores, metric)) == max(map(at, np.unique(scores)))
+from samplesift.imbalance.cuts import best_cut
+from samplesift.imbalance.metrics import Answers, measure
+from samplesift.imbalance.statistics import against_best, holm, mean_of_folds, mean_ranks
 
 
 def test_the_correction_widens_the_plain_t_test(rng):
     values = rng.normal(0.02, 0.03, 30)
     plain, widening = stats.ttest_1samp(values, 0), np.sqrt(1 + 30 / 9)
-    found = tested_mean(values, folds=10)
+    found = mean_of_folds(values, folds=10)
     assert found.p == pytest.approx(2 * stats.t.sf(abs(plain.statistic) / widening, 29))
     assert found.margin == pytest.approx(np.ptp(plain.confidence_interval()) / 2 * widening)
 
@@ -60,3 +42,20 @@ def test_friedman_agrees_with_scipy_under_ties(rng):
 def test_methods_that_tie_everywhere_rank_alike():
     ranking = mean_ranks({"a": [1, 1], "b": [1, 1]})
     assert (ranking.ranks, ranking.friedman_p) == ({"a": 1.5, "b": 1.5}, 1)
+
+
+def test_the_measures_of_a_worked_example():
+    labels, margins = np.array([1, 1, 0, 0, 0]), np.array([2.0, -1, 1, -2, -3])
+    figures = measure(labels, Answers(np.column_stack([0 * margins, margins]), np.zeros(2)))
+    assert (figures["auc"], figures["f_measure"]) == pytest.approx((5 / 6, 0.5))
+    assert figures["g_mean"] == pytest.approx((1 / 2 * 2 / 3) ** 0.5)
+
+
+def test_the_best_cut_lies_halfway_between_separable_classes():
+    log_odds = np.array([-9.0, -8, -6, 8, 9])
+    assert best_cut(log_odds, log_odds > 0, np.ones(5), "f_measure") == 1
+
+
+def test_periods_that_drift_together_widen_the_interval():
+    drifting, mixed = np.array([1.0, 2, 3, 4, 5]), np.array([1.0, 5, 2, 4, 3])
+    assert mean_of_folds(drifting, None).margin > 1.3 * mean_of_folds(mixed, None).margin

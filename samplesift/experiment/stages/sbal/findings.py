@@ -9,7 +9,7 @@ from samplesift.experiment.stages.sbal.fitting import CrossValidated
 from samplesift.experiment.stages.sbal.problems import Problem
 from samplesift.experiment.stages.sbal.summary import COUNTS, METRICS
 from samplesift.imbalance.metrics import Answers, measure
-from samplesift.imbalance.statistics import ALPHA, against_best, mean_ranks, tested_mean
+from samplesift.imbalance.statistics import ALPHA, against_best, mean_of_folds, mean_ranks
 
 Results = dict[str, dict[str, Any]]
 """Figures by method."""
@@ -33,7 +33,7 @@ def within(
         results[other]["p"] = lead.p
     if "sbal" in results:
         results["sbal"]["lead_over"] = {
-            control: tested_mean(values["sbal"] - values[control], folds)._asdict()
+            control: mean_of_folds(values["sbal"] - values[control], folds)._asdict()
             for control in ("split-boost", "random-subset", "easy-ensemble")
             if control in values
         }
@@ -78,7 +78,7 @@ def _means(figures: dict[str, np.ndarray], folds: int | None) -> dict[str, Any]:
         means[name] = float(values.mean())
         if name in METRICS:
             means[f"{name}_sd"] = float(values.std(ddof=1))
-            means[f"{name}_margin"] = tested_mean(values, folds).margin
+            means[f"{name}_margin"] = mean_of_folds(values, folds).margin
     return means
 
 
