@@ -2,7 +2,7 @@
 
 Run as `python -m benchmarks.query DATA_DIR [PART...]`. The parts are `labels`, `rare`, `peers`,
 `estimate`, `speed` and `million`. Every method gets the same learner, scikit-learn's logistic
-regression, and starts from no labels. The peers' curves are cached.
+regression, and starts from no labels. The curves of the peers and of chance are cached.
 """
 
 import sys
@@ -64,6 +64,7 @@ PEERS: dict[str, Ask] = {
     "BADGE": partial(peer, Badge),
     "TypiClust": partial(peer, TypiClust),
 }
+CACHED = ("random", *PEERS)
 
 
 def vectors(name: str, data: Path) -> Split:
@@ -111,11 +112,11 @@ def rounds_of(split: Split, ask: Ask, learner: Any, seed: int) -> list[np.ndarra
 def mean_scores(name: str, split: Split, learner: Any, method: str) -> np.ndarray:
     """The score after each round, as a mean over the seeds."""
     path = CACHE / f"query-{name}-{len(split.y)}-{method}.npy"
-    if method in PEERS and path.exists():
+    if method in CACHED and path.exists():
         return np.load(path)
     runs = [rounds_of(split, (OURS | PEERS)[method], learner, seed) for seed in SEEDS]
     scores = np.mean([[score(split, learner, y >= 0) for y in run] for run in runs], axis=0)
-    if method in PEERS:
+    if method in CACHED:
         CACHE.mkdir(exist_ok=True)
         np.save(path, scores)
     return scores

@@ -11,7 +11,7 @@ from samplesift.errors import InputError, suggest
 from samplesift.kernels import threads
 from samplesift.progress import log
 from samplesift.recipes.few_labels import learner_of_few_labels
-from samplesift.selection.queries.rounds import METHODS, Round
+from samplesift.selection.queries.rounds import METHODS, Round, mistaken_for_a_class
 
 
 def query(
@@ -72,16 +72,18 @@ def query(
         y = np.full(X.shape[0] if hasattr(X, "shape") else len(X), np.nan)
     with threads.limit(n_jobs):
         pool, _ = dataset_of(X, y, missing_label=missing_label, with_copies=is_images(X))
-        if pool.class_sizes.sum() == len(pool) and missing_label is None:
+        if missing_label is None and (mark := mistaken_for_a_class(pool)) is not None:
             raise InputError(
-                "Every sample has a label, so there is nothing to ask. Mark the unlabelled ones in "
-                "y with None or NaN, or name their mark, as in missing_label=-1."
+                f"Every sample has a label, but {mark!r} looks like the mark of a missing one. "
+                f"If it is, pass missing_label={mark or repr(mark)}."
             )
         learner = stand_in = learner_of_few_labels(pool)
         if estimator is not None and len(pool.classes) > 1:
             learner, pool = learner_for(estimator, X, pool)
         this = Round(pool, learner, seed_of(random_state), stand_in)
         positions = this.ask(int(count), method)
+    if count and not len(positions):
+        log.warning("Every sample, or a copy of it, has a label. None and NaN mark missing ones.")
     for notice in this.notices:
         log.warning(notice)
     return positions

@@ -76,6 +76,10 @@ def test_an_estimator_that_fails_on_enough_labels_keeps_its_error():
         query(X, partly(y, 100), 10, estimator=LogisticRegression(C=-1))
 
 
+def test_a_pool_with_every_label_gives_no_queries():
+    assert query(*blobs(), 5).tolist() == []
+
+
 def test_sparse_rows_are_queried_as_dense_ones():
     X, y = blobs()
     assert query(csr_array(X), None, 9).tolist() == query(X, [None] * len(y), 9).tolist()

@@ -116,6 +116,26 @@ def test_a_replay_without_labels_is_refused(project):
     assert "A replay needs labelled samples" in said
 
 
+def test_minus_one_is_not_replayed_as_a_class(project):
+    vectors, labels = blobs(features=40)
+    np.savez("marked.npz", X=vectors, y=np.where(np.arange(300) < 10, labels, -1))
+    assert "`missing: -1`" in project.call("query", "marked.npz", code=2).stderr
+    project.call("query", "marked.npz", "--set", "missing=-1", "--out", "out")
+    assert project.summary("query")["labelled"] == 10
+
+
+def test_a_test_set_scores_each_round_and_counts_unseen_classes_as_errors(project):
+    arguments, label_of = bare_vectors()
+    vectors, labels = blobs(features=40, seed=1)
+    np.savez("test.npz", X=vectors, y=[f"={label}x" for label in labels])
+    command = ["query", *arguments, "--set", "test=test.npz", "--out", "out"]
+    project.call(*command)
+    answer(project, lambda s: label_of(s) if label_of(s) < "=3x" else "", "labels.csv")
+    project.call(*command, "--set", "fixes=labels.csv")
+    outlook = project.summary("query")["outlook"]
+    assert (outlook["on"], outlook["score"]) == ("test", pytest.approx(0.6, abs=0.01))
+
+
 def test_run_asks_for_labels_before_there_is_anything_to_train_on(project):
     project.configure(data=bare_vectors()[0][0], query={"count": 1000}).run()
     assert len(project.table("query/next.csv")) == 300

@@ -89,12 +89,12 @@ def test_queries_do_not_depend_on_the_number_of_threads():
     assert on_three.tolist() == round_of(vectors, truth, np.arange(30)).ask(150).tolist()
 
 
-@given(st.lists(st.integers(0, 9), min_size=1), st.floats(1, 1000), st.floats(0, 1))
-def test_doubt_falls_with_the_margin_whatever_its_scale(margins, labels_a_class, minority):
+@given(st.lists(st.integers(0, 9), min_size=1), st.floats(1, 10), st.floats(0, 1))
+def test_doubt_falls_with_the_margin_whatever_its_scale(margins, focus, minority):
     margins = np.array(margins, float)
-    doubts = doubt(margins, labels_a_class, minority)
+    doubts = doubt(margins, focus, minority)
     assert (np.sign(doubts[:, None] - doubts) == np.sign(margins - margins[:, None])).all()
-    assert (doubts == doubt(np.exp(margins), labels_a_class, minority)).all()
+    assert (doubts == doubt(np.exp(margins), focus, minority)).all()
 
 
 @pytest.mark.parametrize("kind", ["u1", "f4"])

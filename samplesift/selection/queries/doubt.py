@@ -16,7 +16,7 @@ from samplesift.models.ranking import Ranking
 from samplesift.selection.coverage import cover, typical_reach
 
 _NEAR = 0.004  # the quantile of squared distances that is a sample's reach
-_STEEPNESS = 3.5
+_STEEPNESS = 2.5
 _RAREST = 0.015
 _EXPLORING = 10  # one query in so many
 _CELL = 2048
@@ -84,29 +84,31 @@ def cover_doubt(
         return space.cover(count, None, cell_size)
     if ranking is None:
         return _explore(space, np.empty(0, np.int64), count, rng)
-    labels_a_class = len(labelled) / np.count_nonzero(pool.class_sizes)
+    # As labels grow, the errors gather at the smallest margins and in smaller patches.
+    focus = float(len(labelled) / np.count_nonzero(pool.class_sizes)) ** 0.25
     minority = 1 - np.bincount(ranking.predicted).max() / len(rows)
-    doubts = doubt(ranking.runner_up - ranking.nearest, labels_a_class, minority)
-    doubted = space.cover(count - count // _EXPLORING, doubts, cell_size)
+    doubts = doubt(ranking.runner_up - ranking.nearest, focus, minority)
+    close_up = space._replace(reach=space.reach / focus)
+    doubted = close_up.cover(count - count // _EXPLORING, doubts, cell_size)
     novel = _explore(space, doubted, count - len(doubted), rng)
     return np.insert(doubted, (_EXPLORING - 1) * np.arange(1, len(novel) + 1), novel)
 
 
-def doubt(margins: np.ndarray, labels_a_class: float, minority: float) -> np.ndarray:
+def doubt(margins: np.ndarray, focus: float, minority: float) -> np.ndarray:
     """How much each sample is in doubt, by the share of the samples that have a smaller margin.
 
-    As labels grow the errors gather at the smallest margins, so the doubt falls more steeply. Where
-    only a small share, `minority`, is not put in the commonest class, half of all doubt goes to
-    about as many samples. The other half keeps looking for more kinds of the rare class.
+    The greater the `focus`, the more steeply it falls. Where only a small share, `minority`, is not
+    put in the commonest class, half of all doubt goes to about as many samples. The other half
+    keeps looking for more kinds of the rare class.
 
     Examples
     --------
-    >>> doubt(np.array([9.0, 0.1, 2.0, 2.0]), labels_a_class=1, minority=0.5).round(1).tolist()
-    [0.3, 4.5, 1.2, 1.2]
+    >>> doubt(np.array([9.0, 0.1, 2.0, 2.0]), focus=1, minority=0.5).round(1).tolist()
+    [0.6, 3.7, 1.4, 1.4]
     """
     _, level, ties = np.unique(margins, return_inverse=True, return_counts=True)
     share_below = (np.cumsum(ties) - ties / 2)[level] / len(margins)
-    broad = _STEEPNESS * labels_a_class**0.25
+    broad = _STEEPNESS * focus
     narrow = max(broad, 1 / max(minority, _RAREST))
     return broad * np.exp(-broad * share_below) + narrow * np.exp(-narrow * share_below)
 

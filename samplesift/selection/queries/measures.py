@@ -21,7 +21,7 @@ class Measure(NamedTuple):
         """For data whose classes are as common as they are in `fair`."""
         if not fair.is_imbalanced:
             return cls("accuracy")
-        if len(fair.classes) == 2:
+        if len(fair.classes) == 2 and UNLABELLED not in fair.labels:
             return cls("average precision", int(fair.class_sizes.argmin()))
         return cls("balanced accuracy")
 

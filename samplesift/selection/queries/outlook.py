@@ -103,9 +103,7 @@ def _measure_without_test(this: Round, survey: Dataset) -> Measure:
     if len(survey.classes) > 2:
         return Measure("accuracy")
     called = replace(survey, labels=this.classifier.rank(survey).predicted)
-    if this.pool.is_imbalanced:
-        return Measure.suited_to(this.pool)
-    return Measure.suited_to(called) if called.class_sizes.all() else Measure("accuracy")
+    return Measure.suited_to(called if called.is_imbalanced else this.pool.labelled())
 
 
 def _cross_validated(this: Round, measure: Measure, survey: Dataset) -> _Judged | None:

@@ -97,6 +97,14 @@ class Round:
         return np.random.default_rng([self.seed, len(self.candidates)])
 
 
+def mistaken_for_a_class(pool: Dataset) -> str | None:
+    """In a pool with no unlabelled sample, a label that is the customary mark of one."""
+    names = {str(name).removesuffix(".0") for name in pool.classes.tolist()}
+    if UNLABELLED in pool.labels or names == {"-1", "1"}:
+        return None
+    return min(names & {"-1", ""}, default=None)
+
+
 def _sift(this: Round, count: int) -> np.ndarray:
     ranking = this.classifier and this.classifier.rank(this.pool.take(this.candidates))
     return cover_doubt(this.pool, this.candidates, ranking, count, this.generator())

@@ -1,6 +1,5 @@
 """The stage's replay: each method several times, with its table and its plot."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -35,23 +34,25 @@ def compare_methods(job: Job, this: Round, test: Dataset | None, synthetic: bool
     measure = Measure.suited_to(known)
     count = settings.count or int(np.clip(len(known) // (2 * settings.rounds), 1, COUNT))
     names = list(dict.fromkeys([*settings.methods, "random"]))
+    seeds = range(this.seed, this.seed + settings.repeats)
     starts = [
-        replace(this, pool=known, seed=this.seed + repeat, asked=None)
-        for repeat in range(settings.repeats)
+        (name, Round(known, this.learner, seed, this.stand_in)) for name in names for seed in seeds
     ]
     tasks = [
         partial(replay, start, test, measure, name, count, settings.rounds)
-        for name in names
-        for start in starts
+        for name, start in starts
     ]
     curves = list(track(job.run_tasks(tasks), "Replaying", len(tasks)))
+    this.notices[:] = [notice for _, start in starts for notice in start.notices][
+        :1
+    ] or this.notices
     sizes = curves[0].labels
-    runs = np.reshape([curve.scores for curve in curves], (len(names), len(starts), len(sizes)))
+    runs = np.reshape([curve.scores for curve in curves], (len(names), len(seeds), len(sizes)))
     scores = dict(zip(names, runs, strict=True))
     rows = (
-        (name, start.seed, size, score)
+        (name, seed, size, score)
         for name in names
-        for start, run in zip(starts, scores[name].tolist(), strict=True)
+        for seed, run in zip(seeds, scores[name].tolist(), strict=True)
         for size, score in zip(sizes.tolist(), run, strict=True)
     )
     write_csv(job.folder / "replay.csv", ["method", "seed", "labels", "score"], rows)

@@ -5,6 +5,7 @@ from itertools import repeat
 import numpy as np
 
 from samplesift.data.dataset import UNLABELLED, Dataset
+from samplesift.errors import InputError
 from samplesift.experiment.engine.job import Job
 from samplesift.experiment.inputs.lists import listed_in_fixes
 from samplesift.experiment.inputs.originals import digests
@@ -16,7 +17,7 @@ from samplesift.experiment.stages.query.settings import COUNT
 from samplesift.recipes.few_labels import learner_of_few_labels
 from samplesift.selection.audit.typical import typical_samples
 from samplesift.selection.queries.outlook import outlook
-from samplesift.selection.queries.rounds import Round
+from samplesift.selection.queries.rounds import Round, mistaken_for_a_class
 
 _QUOTED = 5
 _MOST_ON_THE_PAGE = 2000
@@ -30,6 +31,11 @@ def query(job: Job) -> Summary:
     config, settings = job.config, job.config.query
     data = Extraction.load(job.upstream["extract"])
     pool, test = data.pool.data, data.test.data if data.test else None
+    if settings.replay is None and (mark := mistaken_for_a_class(pool)):
+        raise InputError(
+            f"Every sample has a label, but {mark} looks like the mark of a missing one. If it is, "
+            f"set the source's `missing: {mark}`; if it is a class, set `query.replay: true`."
+        )
     stand_in = learner_of_few_labels(pool)
     asked = data.pool.catalogue.rows_of(sorted(listed_in_fixes(config)))
     this = Round(pool, config.model or stand_in, config.seed, stand_in, asked[asked >= 0])
