@@ -86,7 +86,7 @@ def test_sparse_rows_are_queried_as_dense_ones():
 
 
 def test_a_large_pool_is_neither_copied_nor_changed(rng):
-    X = rng.standard_normal((100_000, 128), np.float32)
+    X = rng.standard_normal((100_000, 256), np.float32)
     y, before = np.where(np.arange(len(X)) < 50, X[:, 0] > 0, np.nan), X.sum()
     query(X[:3000], y[:3000], 20)
     tracemalloc.start()

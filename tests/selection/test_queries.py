@@ -10,6 +10,7 @@ from sklearn.metrics import average_precision_score, balanced_accuracy_score
 
 from samplesift.data.dataset import UNLABELLED, Dataset
 from samplesift.kernels import threads
+from samplesift.models.validation import out_of_fold
 from samplesift.recipes.kinds import make_learner
 from samplesift.selection.confidence import confidence
 from samplesift.selection.queries.doubt import doubt, squares_to_nearest
@@ -126,15 +127,15 @@ def test_samples_never_stand_for_more_than_the_pool(places):
     assert 0 < shares.sum() <= 1 + 1e-9
 
 
-def test_the_estimate_allows_for_queries_being_hard():
+def test_the_estimate_is_nearer_the_truth_than_plain_cross_validation():
     vectors, truth = blobs(classes=3, each=1000, noise=1.3)
     known = np.arange(60)
     for _ in range(4):
         known = np.append(known, round_of(vectors, truth, known).ask(60))
     this = round_of(vectors, truth, known)
-    right = this.classifier.rank(this.pool).predicted == truth
-    assert right[known].mean() < right.mean() - 0.03
-    assert outlook(this).curve.scores[-1] == pytest.approx(right.mean(), abs=0.03)
+    true = this.classifier.rank(this.pool).accuracy(truth)
+    plain = 1 - out_of_fold(LOGISTIC, this.pool.labelled(), 5, 0).wrong.mean()
+    assert abs(outlook(this).curve.scores[-1] - true) < true - plain
 
 
 @pytest.mark.parametrize(("labels", "trend"), [(40, "rising"), (2000, "level")])
