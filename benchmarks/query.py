@@ -185,7 +185,7 @@ def cpu_seconds(work: Callable[..., Any], *args: Any) -> float:
 
 def speed(data: Path) -> None:
     """The sixth round, on the whole pool, with the fit. Where BADGE would take minutes it picks
-    only 10 samples, so that its time is a lower bound."""
+    only 3 samples, so that its time is a lower bound."""
     rows = []
     for name in MANY_CLASSES:
         split = vectors(name, data)
@@ -195,7 +195,7 @@ def speed(data: Path) -> None:
         cells = [name, f"{own:.3f}"]
         for method, ask in PEERS.items():
             is_cut = method == "BADGE" and split.x.size * y.max() > 1e8
-            seconds = cpu_seconds(ask, split.x, y, 10 if is_cut else count, learner, 0)
+            seconds = cpu_seconds(ask, split.x, y, 3 if is_cut else count, learner, 0)
             cells.append(f"{'over ' if is_cut else ''}{seconds:.2f} ({seconds / own:.1f} x)")
         rows.append(cells)
     show("CPU seconds for one round", ["data", "sift", *PEERS], rows)

@@ -32,7 +32,11 @@ def run(job: Job) -> Summary:
 def answers(summary: Summary) -> dict[str, str]:
     found = {}
     if outlook := summary.get("outlook"):
-        where = "on the test samples" if outlook["on"] == "test" else "by a rough estimate"
+        where = (
+            "on the test samples"
+            if outlook["on"] == "test"
+            else "by a rough estimate, which tends to be low"
+        )
         found["amount"] = (
             f"With {summary['labelled']:,} labels, the {_measure_name(outlook)} is "
             f"{100 * outlook['score']:.1f} % {where}. {_TRENDS[outlook['trend']]}: the second half "
