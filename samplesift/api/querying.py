@@ -77,7 +77,7 @@ def query(
                 f"Every sample has a label, but {mark!r} looks like the mark of a missing one. "
                 f"If it is, pass missing_label={mark or repr(mark)}."
             )
-        learner = stand_in = learner_of_few_labels(pool)
+        learner = stand_in = learner_of_few_labels()
         if estimator is not None and len(pool.classes) > 1:
             learner, pool = learner_for(estimator, X, pool)
         this = Round(pool, learner, seed_of(random_state), stand_in)

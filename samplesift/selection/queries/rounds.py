@@ -106,7 +106,7 @@ def mistaken_for_a_class(pool: Dataset) -> str | None:
 
 
 def _sift(this: Round, count: int) -> np.ndarray:
-    ranking = this.classifier and this.classifier.rank(this.pool.take(this.candidates))
+    ranking = this.classifier.rank(this.pool.take(this.candidates)) if this.classifier else None
     return cover_doubt(this.pool, this.candidates, ranking, count, this.generator())
 
 

@@ -1,5 +1,6 @@
 """The stage's replay: each method several times, with its table and its plot."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -38,7 +39,7 @@ def compare_methods(job: Job, this: Round, test: Dataset | None, synthetic: bool
     starts = [
         (name, Round(known, this.learner, seed, this.stand_in)) for name in names for seed in seeds
     ]
-    tasks = [
+    tasks: list[Callable[[], LearningCurve]] = [
         partial(replay, start, test, measure, name, count, settings.rounds)
         for name, start in starts
     ]
@@ -80,8 +81,8 @@ def _plot(path: Path, sizes: np.ndarray, scores: dict[str, np.ndarray], title: s
     with figure(path, 6.4, 4.2) as drawn:
         axes = drawn.subplots()
         for name, runs in scores.items():
-            look = {"color": "grey", "linestyle": "--"} if name == "random" else {}
-            (line,) = axes.plot(sizes, 100 * runs.mean(axis=0), marker=".", label=name, **look)
+            colour, style = ("grey", ".--") if name == "random" else (None, ".-")
+            (line,) = axes.plot(sizes, 100 * runs.mean(axis=0), style, color=colour, label=name)
             band = 100 * runs.min(axis=0), 100 * runs.max(axis=0)
             axes.fill_between(sizes, *band, color=line.get_color(), alpha=0.15, linewidth=0)
         axes.set(title=title, xlabel="labels", ylabel="score, %")

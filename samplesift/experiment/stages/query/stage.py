@@ -45,12 +45,12 @@ def answers(summary: Summary) -> dict[str, str]:
         )
     elif replay := summary.get("replay"):
         needed = {name: method["labels_needed"] for name, method in replay["methods"].items()}
-        best = min((name for name in needed if needed[name]), key=needed.__getitem__)
+        best = min((name for name in reversed(needed) if needed[name]), key=needed.__getitem__)
         found["amount"] = (
             "No method of picking samples to label did better than chance."
             if best == "random"
             else f"About {needed[best]:,.0f} labels picked by `{best}` teach as much as "
-            f"{replay['labels'][-1]:,} random ones."
+            f"{needed['random']:,.0f} random ones."
         )
     if summary["asked"]:
         found["next"] = (

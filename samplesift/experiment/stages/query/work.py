@@ -36,7 +36,7 @@ def query(job: Job) -> Summary:
             f"Every sample has a label, but {mark} looks like the mark of a missing one. If it is, "
             f"set the source's `missing: {mark}`; if it is a class, set `query.replay: true`."
         )
-    stand_in = learner_of_few_labels(pool)
+    stand_in = learner_of_few_labels()
     asked = data.pool.catalogue.rows_of(sorted(listed_in_fixes(config)))
     this = Round(pool, config.model or stand_in, config.seed, stand_in, asked[asked >= 0])
     count = settings.count or COUNT
