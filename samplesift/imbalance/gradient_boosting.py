@@ -70,7 +70,7 @@ def suited_plan(training: Dataset, patient: bool = False) -> Plan:
     A `patient` plan takes smaller steps where that pays, for two or three times as long.
     """
     rows, trees = len(training), len(training.classes) - 1
-    rate = min(0.16, 0.08 * max(1, trees, rows / 40_000) ** 0.5)
+    rate = min(0.16, 0.08 * max(1, trees / 5, rows / 40_000) ** 0.5)
     restraint = Restraint(rate, 1.0, 0.1, 0.7, 20_000 + rows / 10, 0.6, 0.25)
     leaves, bins = int(np.clip(rows**0.5 / 4, 6, 48)), int(np.clip(3 * rows**0.5, 32, 255))
     if rows < 2000:
