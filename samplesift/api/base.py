@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from samplesift.api.images import is_images
 from samplesift.api.inputs import NUMBER_TYPES, dataset_of, features_like, one_for_each, seed_of
+from samplesift.data.copies import find_copies
 from samplesift.data.dataset import UNLABELLED, Dataset
 from samplesift.errors import InputError
 from samplesift.kernels import threads
@@ -52,7 +53,11 @@ class LearnerClassifier(ClassifierMixin, BaseEstimator):
         predictor = Predictor.of(self.inputs_, self._training, self.classifier_)
         predictor = replace(predictor, typed_labels=True)
         with threads.limit(self.n_jobs), threads.serial_blas():
-            return predictor.validated(self.as_learner().abridged(), self._training, self._seed)[0]
+            training = self._training
+            if training.copies is None:  # `fit` may have had no need to look for them
+                copies, _ = find_copies(training.features.fine[training.rows], training.labels)
+                training = replace(training, copies=copies)
+            return predictor.validated(self.as_learner().abridged(), training, self._seed)[0]
 
     def _fit(
         self, X: Any, y: Any, groups: Any = None, weights: Any = None, distorted: Any = None

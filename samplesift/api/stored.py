@@ -106,7 +106,7 @@ def load_model(path: str | PathLike[str], n_jobs: int | None = None) -> StoredMo
     predictor = read_model(Path(path))
     names = predictor.classes.tolist()
     if not predictor.typed_labels and all(map(_is_whole_number, names)):
-        predictor = replace(predictor, classes=np.array(list(map(int, names))))
+        predictor = replace(predictor, classes=np.array(list(map(int, names))), typed_labels=True)
     return StoredModel(predictor, n_jobs)
 
 

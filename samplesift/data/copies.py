@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from samplesift.data.splits import rows_by_class
 from samplesift.kernels import threads
 from samplesift.kernels.jit import kernel
 
@@ -60,16 +61,34 @@ def repeats_are_chance(cells: np.ndarray, labels: np.ndarray, first: np.ndarray)
     New rows will then repeat old ones as often, and keeping repeats together would understate
     every model. It is so if the table repeats itself about as much when each column is shuffled on
     its own. Related columns repeat more than shuffled ones, so less will do if the repeats often
-    differ in their label, as copies of a record do not.
+    differ in their label, as copies of a record do not. And no class may have been oversampled.
     """
+    explained, distinct_share = _against_shuffled(cells)
+    differing = np.unique(first[(labels != labels[first]) & (labels >= 0) & (labels[first] >= 0)])
+    labels_differ = len(differing) > np.count_nonzero(np.bincount(first) > 1) / 4
+    if not (explained >= 0.25 if labels_differ else explained >= 0.5 and distinct_share >= 0.9):
+        return False
+    order, starts = rows_by_class(labels + 1)
+    return not any(
+        _is_oversampled(cells[rows], first[rows]) for rows in np.split(order, starts[1:-1])
+    )
+
+
+def _against_shuffled(cells: np.ndarray) -> tuple[float, float]:
+    """With each column shuffled on its own: the share of the repeats that remain, and the distinct
+    rows before as a share of those after."""
     rng = np.random.default_rng(0)
     some = cells[rng.permutation(len(cells))[:_MOST_SHUFFLED]]
     distinct, shuffled = (len(np.unique(row_hashes(t))) for t in (some, rng.permuted(some, axis=0)))
-    explained = (len(some) - shuffled) / max(len(some) - distinct, 1)
-    if explained >= 0.5 and distinct >= 0.9 * shuffled:
-        return True
-    differing = np.unique(first[(labels != labels[first]) & (labels >= 0) & (labels[first] >= 0)])
-    return explained >= 0.25 and len(differing) > np.count_nonzero(np.bincount(first) > 1) / 4
+    return (len(some) - shuffled) / max(len(some) - distinct, 1), distinct / shuffled
+
+
+def _is_oversampled(cells: np.ndarray, first: np.ndarray) -> bool:
+    """Whether one class's rows all come several times over, or repeat far beyond chance."""
+    counts = np.unique(first, return_counts=True)[1]
+    if len(first) - len(counts) < max(10, len(first) / 3):
+        return False
+    return (len(counts) >= 8 and np.gcd.reduce(counts) > 1) or _against_shuffled(cells)[0] < 0.25
 
 
 def first_of_each(parts: Sequence[np.ndarray], signatures: np.ndarray | None = None) -> np.ndarray:

@@ -115,6 +115,13 @@ class Dataset:
         sizes = np.sort(self.class_sizes[self.class_sizes > 0])
         return len(sizes) > 1 and bool(sizes[-1] > 2 * sizes[: len(sizes) // 2].mean())
 
+    @property
+    def positive_class(self) -> int:
+        """True, where the classes are False and True; else the rarest, or the last of those."""
+        if self.classes.dtype == bool:
+            return 1
+        return len(self.classes) - 1 - int(self.class_sizes[::-1].argmin())
+
     @cached_property
     def units(self) -> np.ndarray | None:
         """Numbers, from 0, shared by samples that no split may part. None if each stands alone."""

@@ -48,7 +48,8 @@ def inseparable_units(groups: np.ndarray | None, copies: np.ndarray | None) -> n
         either = copies if groups is None else groups
         return None if either is None else np.unique(either, return_inverse=True)[1]
     units = connected(groups, copies)
-    if np.bincount(units).max() > max(3 * np.bincount(groups).max(), len(groups) / 10):
+    largest, chained = np.bincount(groups).max(), np.bincount(units).max()
+    if chained > max(largest, min(3 * largest, len(groups) / 2), len(groups) / 10):
         _, originals, original_of = np.unique(copies, return_index=True, return_inverse=True)
         units = groups[originals[original_of]]
     return np.unique(units, return_inverse=True)[1]
@@ -82,7 +83,10 @@ def latest(
         first = np.full(units.max() + 1, np.inf)
         np.minimum.at(first, units, time)
         time = first[units]
-    return _sparing_each_class(labels, time > np.quantile(time, 1 - share))
+    held = time > np.quantile(time, 1 - share)
+    if not held.any():  # the last time has more than its share
+        held = (time == time.max()) & (time > time.min())
+    return _sparing_each_class(labels, held)
 
 
 def _sparing_each_class(labels: np.ndarray, held: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
+from scipy.special import softmax
 from sklearn import clone
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.pipeline import Pipeline
@@ -59,8 +60,7 @@ class FittedEstimator:
         """The estimator's own, or else the softmax of its margins."""
         if hasattr(self.estimator, "predict_proba"):
             return np.asarray(self.estimator.predict_proba(features.fine), float)
-        margins = self._margins(features)
-        return np.exp(margins - np.logaddexp.reduce(margins, axis=1, keepdims=True))
+        return softmax(self._margins(features), axis=1)
 
     def _margins(self, features: Features) -> np.ndarray:
         margins = np.asarray(self.estimator.decision_function(features.fine), float)
@@ -111,6 +111,8 @@ class EstimatorLearner(Learner):
             options[_weight_argument(estimator)] = training.weights
         if training.given is None:
             samples, labels = training.features.fine[training.rows], training.labels
+            if isinstance(weights := estimator.get_params().get("class_weight"), dict):
+                estimator.set_params(class_weight=_by_code(weights, training.classes))
         else:  # with the caller's own labels, which `class_weight` may name
             samples = training.given.take(training.rows).fine
             labels = training.classes[training.labels]
@@ -188,6 +190,12 @@ def _worst_duels(duels: np.ndarray, classes: int) -> np.ndarray:
         worst[:, first] = np.minimum(worst[:, first], against_later.min(axis=1))
         worst[:, first + 1 :] = np.minimum(worst[:, first + 1 :], -against_later)
     return worst
+
+
+def _by_code(weights: dict[Any, float], classes: np.ndarray) -> dict[int, float]:
+    """`class_weight` names labels, but the estimator is given their codes."""
+    by_name = {str(label).lower(): weight for label, weight in weights.items()}
+    return {code: by_name.get(str(name).lower(), 1.0) for code, name in enumerate(classes.tolist())}
 
 
 def _weight_argument(estimator: Any) -> str:

@@ -33,8 +33,10 @@ def out_of_fold(
 
     A sample whose class is missing from the other folds counts as an error, as new samples of an
     unseen class would. Data with a `time` has one fold, its latest samples. Returns None where no
-    fold leaves two classes to train on.
+    class has two samples, or no fold leaves two classes to train on.
     """
+    if data.class_sizes.max() < 2:
+        return None
     if data.time is None:
         fold = data.folds(folds, seed)
         parts = [fold == number for number in range(folds)]

@@ -62,8 +62,7 @@ class Predictor:
     @classmethod
     def of(cls, inputs: InputDescription, training: Dataset, classifier: Classifier) -> Self:
         """Wrap a classifier that was fitted on `training`. Of two classes the rarer is positive."""
-        sizes = training.class_sizes
-        positive = int(sizes[1] <= sizes[0]) if len(sizes) == 2 else None
+        positive = training.positive_class if len(training.classes) == 2 else None
         profile = ColumnProfile.of(training) if training.column_kinds else None
         return cls(inputs, training.classes, classifier, positive, profile=profile)
 

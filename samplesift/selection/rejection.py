@@ -1,13 +1,15 @@
 """Error against reject rate (Lin, Ding and Wu 1998), and a threshold that comes with a bound."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from samplesift.data.dataset import Dataset
+from samplesift.data.splits import position_in_class
 from samplesift.models.scores import design_effect, upper_limit
 
-_STEP = 0.005  # of the samples, between one threshold and the next
+_STEPS = 200  # thresholds, evenly spaced among the samples
 _OTHER_STARTS = (0.1, 0.45, 1.0)
 _SHARE_OF_RISK = 0.1  # for each of those
 _FEW_GROUPS = 80
@@ -59,35 +61,46 @@ def choose_threshold(
     Threshold
         If none meets the target, the one with the least bound.
     """
-    if samples.copies is not None:  # a copy is no further evidence
-        distinct = np.unique(samples.copies, return_index=True)[1]
-        confidence, wrong, samples = confidence[distinct], wrong[distinct], samples.take(distinct)
-    groups = samples.groups
-    least_effect = _least_design_effect(wrong, groups, target)
-    levels = np.sort(confidence)[::-1].clip(min=0)
+    order = np.argsort(-confidence, kind="stable")
+    confidence, wrong, samples = confidence[order], wrong[order], samples.take(order)
+    groups, least_effect = samples.groups, _least_design_effect(wrong, samples.groups, target)
+    copy_effects = _copy_effects(samples)
 
-    def test(share: float, own_risk: float) -> Threshold:
-        level = float(levels[int(share * len(levels))]) if share < 1 else 0.0
-        if not (accepted := confidence >= level).any():
-            return Threshold(level, 1.0, 0.0, 1.0)
-        seen = design_effect(wrong[accepted], None if groups is None else groups[accepted])
-        error, size = float(wrong[accepted].mean()), accepted.sum() / max(seen, least_effect)
-        return Threshold(
-            level, float(1 - accepted.mean()), error, upper_limit(error, size, own_risk)
-        )
+    @cache
+    def accepting(step: int) -> tuple[float, int, float, float]:
+        """The level, how many samples reach it, their error, and what they are worth."""
+        level = max(float(confidence[step * len(wrong) // _STEPS]), 0.0) if step < _STEPS else 0.0
+        if not (count := np.count_nonzero(confidence >= level)):
+            return level, 0, 1.0, 0.0
+        seen = design_effect(wrong[:count], None if groups is None else groups[:count])
+        effect = max(seen, least_effect + copy_effects[count - 1] - 1)
+        return level, count, float(wrong[:count].mean()), count / effect
 
     main_start = float(np.clip(10 * least_effect / (target * len(wrong)), 0.25, 0.7))
     starts = [(start, _SHARE_OF_RISK) for start in _OTHER_STARTS]
     starts.append((main_start, 1 - _SHARE_OF_RISK * len(_OTHER_STARTS)))
     tried = []
     for start, share_of_risk in starts:
-        for share in [*np.arange(start, 1, _STEP), 1]:
-            tried.append(test(share, share_of_risk * risk))
-            if tried[-1].bound > target:
+        for step in range(round(start * _STEPS), _STEPS + 1):
+            level, count, error, worth = accepting(step)
+            bound = upper_limit(error, worth, share_of_risk * risk)
+            tried.append(Threshold(level, float(1 - count / len(wrong)), error, bound))
+            if bound > target:
                 break
     if passed := [threshold for threshold in tried if threshold.bound <= target]:
         return min(passed, key=lambda threshold: (threshold.confidence, threshold.bound))
     return min(tried, key=lambda threshold: threshold.bound)
+
+
+def _copy_effects(samples: Dataset) -> np.ndarray:
+    """Among the first 1, 2, ... samples, how many are worth one independent sample.
+
+    Copies are right or wrong together, so this is the mean size of a sample's set of copies (Kish).
+    """
+    if samples.copies is None:
+        return np.ones(len(samples))
+    earlier_copies = position_in_class(samples.copies)
+    return np.cumsum(2 * earlier_copies + 1) / np.arange(1, len(samples) + 1)
 
 
 def _least_design_effect(wrong: np.ndarray, groups: np.ndarray | None, target: float) -> float:

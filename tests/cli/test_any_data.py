@@ -124,6 +124,28 @@ def test_a_saved_pipeline_reads_image_files(project, features):
     assert set(printed(project, "model.npz", scans()[1]).label) == {"啊"}
 
 
+def test_repeated_training_samples_do_not_make_new_ones_unknown_to_a_saved_model(project):
+    vectors, labels = blobs(classes=20, each=4, features=40)
+    save_model(TemplateClassifier().fit(vectors.repeat(5, axis=0), labels.repeat(5)), "model.npz")
+    decided = load_model("model.npz").decide(blobs(classes=20, features=40, seed=1)[0])
+    assert np.mean(decided.reason == "unknown") < 0.1
+
+
+def test_a_loaded_model_can_be_saved_again(project):
+    project.call("train", embeddings()[0], "--out", "out")
+    save_model(load_model("out/train/model.npz"), "again.npz")
+    assert load_model("again.npz").classes_.tolist() == [0, 1, 2, 3, 4]
+
+
+def test_data_of_the_same_name_does_not_replace_anothers_results(project):
+    for seed, folder in enumerate("ab"):
+        Path(folder).mkdir()
+        np.savez(f"{folder}/train.npz", X=blobs(seed=seed)[0], y=blobs()[1])
+    project.call("extract", "a/train.npz")
+    assert "--out" in project.call("extract", "b/train.npz", code=2).stderr
+    project.call("extract", "a/train.npz")
+
+
 def test_the_users_own_estimator_runs_every_stage_but_is_not_stored(project):
     own = {"estimator": "sklearn.linear_model.LogisticRegression", "params": {"C": 0.5}}
     project.configure(data=table()[0], model=own, select={"keep": 0.5}, reject={})

@@ -59,6 +59,27 @@ def test_the_latest_samples_are_held_out_where_there_is_a_time():
     assert np.flatnonzero(held).tolist() == [*range(10)]
 
 
+def test_the_last_period_is_held_out_however_large():
+    held = labelled(np.arange(30) % 2, time=np.arange(30.0) // 10).hold_out(0.25, 0)
+    assert np.flatnonzero(held).tolist() == [*range(20, 30)]
+
+
+def test_a_sample_that_three_writers_share_does_not_mix_them():
+    groups, copies = np.arange(600) // 200, np.arange(600)
+    copies[::200] = 0
+    folds = labelled(np.arange(600) % 2, groups=groups, copies=copies).folds(4, 0)
+    assert is_whole(folds[copies > 0], groups[copies > 0]) and len(set(folds)) == 3
+
+
+@pytest.mark.parametrize("width", [4, 8])
+def test_an_oversampled_class_is_no_chance(rng, width):
+    labels = np.arange(5000) < 50
+    rows = np.repeat(np.arange(5000), np.where(labels, 10, 1))
+    cells = rng.integers(3, size=(5000, width)).astype(float)
+    assert find_copies(cells, labels.astype(int))[0] is None
+    assert find_copies(cells[rows], labels[rows].astype(int))[0] is not None
+
+
 def test_a_positive_class_is_a_view_that_keeps_the_unlabelled():
     view = labelled(np.array([0, 1, 2, UNLABELLED])).against_the_rest(1)
     assert view.labels.tolist() == [0, 1, 0, UNLABELLED] and view.class_sizes.tolist() == [2, 1]

@@ -95,6 +95,13 @@ def test_a_configs_params_get_their_types():
     }
 
 
+def test_class_weights_go_to_the_class_that_they_name():
+    x, labels = blobs(classes=2, noise=9)
+    data = Dataset.of(x, labels, np.array(["1", "2"]))
+    learner = make_learner(OWN | {"params": {"class_weight": {"1": "100"}}})
+    assert np.mean(Classifier.fit(learner, data).rank(data).predicted == 0) > 0.8
+
+
 def test_scores_for_pairs_of_classes_are_not_taken_for_classes():
     data, _ = vectors(3)
     learner = EstimatorLearner(estimator=SVC(decision_function_shape="ovo"))

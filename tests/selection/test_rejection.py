@@ -73,6 +73,14 @@ def test_a_few_flawless_samples_prove_no_low_error_however_often_they_are_repeat
     assert found.bound > 0.01
 
 
+def test_the_errors_of_an_often_repeated_sample_count_as_often(rng):
+    copies = np.minimum(np.arange(5000), 4000)
+    wrong = (copies == 4000) & (np.arange(5000) % 3 == 0)
+    confidence = np.where(copies == 4000, 0.9, rng.random(5000))
+    found = choose_threshold(confidence, wrong, samples(5000, copies=copies), 0.02, 0.05)
+    assert found.bound > 0.02 or found.confidence > 0.9
+
+
 def test_the_probability_map_recovers_a_known_one(rng):
     confidence = rng.random(50_000)
     wrong = rng.random(50_000) > 1 / (1 + np.exp(-(6 * confidence - 1)))

@@ -13,7 +13,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from samplesift.errors import InputError
-from samplesift.experiment.config.schema import Config, expand_home
+from samplesift.experiment.config.schema import OPTIONAL_STAGES, Config, expand_home
 from samplesift.experiment.config.sources import DataSettings, ReadingSettings, SourceSettings
 from samplesift.experiment.config.yaml_text import Document, Place
 from samplesift.experiment.stages.sbal.settings import DatasetSettings, TableSettings
@@ -37,7 +37,6 @@ _PATH_KEYS = {
     "data",
     "datasets",
 }
-_SWITCHES = ("select", "reject", "audit", "query")
 
 
 class Variant(NamedTuple):
@@ -64,11 +63,28 @@ def bare_config(
     else:
         stages = [only] if only else ["select", "reject", "audit"]
         document.tree = {"data": {"train": {"path": str(path)}}, "recipe": "best"}
-        document.tree |= {stage: None for stage in stages if stage in _SWITCHES}
+        document.tree |= {stage: None for stage in stages if stage in OPTIONAL_STAGES}
         prefixes = dict.fromkeys(DataSettings.model_fields, "data.")
         prefixes |= dict.fromkeys(SourceSettings.model_fields, "data.train.")
     changes = [prefixes.get(str(_place(c.partition("=")[0])[0]), "") + c for c in changes]
-    return _resolve(document, Path(), name, changes, out)
+    config = _resolve(document, Path(), name, changes, out)
+    if config.data and "out" not in {change.partition("=")[0] for change in changes} and not out:
+        _refuse_anothers_folder(config.out, path)
+    return config
+
+
+def _refuse_anothers_folder(out: Path, path: Path) -> None:
+    """a/train.csv and b/train.csv have one name, and must not replace each other's results."""
+    try:
+        saved = load_config(out / "config.yaml")
+    except InputError:  # there is none, or it is not one that we could have saved
+        return
+    earlier = saved.locate(saved.data.train.path) if saved.data else path
+    if earlier.exists() and earlier.resolve() != path.resolve():
+        raise InputError(
+            f"{out}: holds the results of {earlier.resolve()}, which those of {path} would "
+            "replace. Name a run folder with --out."
+        )
 
 
 def config_text(config: Config) -> str:
@@ -119,7 +135,7 @@ def _resolve(
             "`samplesift init` writes one to start from."
         )
     origins = _apply(tree, changes)
-    tree |= {key: {} for key in _SWITCHES if key in tree and tree[key] is None}
+    tree |= {key: {} for key in OPTIONAL_STAGES if key in tree and tree[key] is None}
     config = validate(Config, tree, document, origins)
     own_out = config.out if "out" in config.model_fields_set else Path("runs", name)
     places = {

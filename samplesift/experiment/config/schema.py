@@ -18,6 +18,9 @@ from samplesift.models.learner import Learner
 from samplesift.recipes.kinds import AnyLearner, make_learner
 from samplesift.settings import AnyCase, OneOrMore
 
+OPTIONAL_STAGES = ("select", "reject", "audit", "query")
+"""`run` does each of these whose key is in the config, even empty."""
+
 
 def expand_home(path: str | Path) -> Path:
     """`~/data` starts from the home folder; a file that is really called `~1.png` stays itself."""
@@ -113,8 +116,7 @@ class Config(TableSettings):
         """The stages that this config describes."""
         stages = []
         if self.data:
-            optional = ("select", "reject", "audit", "query")
-            wanted = [name for name in optional if name in self.model_fields_set]
+            wanted = [name for name in OPTIONAL_STAGES if name in self.model_fields_set]
             # Queries start before there are labels to train on.
             stages = ["extract", *wanted] if wanted == ["query"] else ["extract", "train", *wanted]
         return [*stages, "sbal"] if self.datasets else stages

@@ -63,11 +63,12 @@ def run_rejection(job: Job) -> Summary:
 def _calibrate(job: Job, data: Extraction) -> tuple[Predictor, Validation, Summary]:
     """Give the model of `train` a threshold, from samples that its like did not see."""
     config, settings, training = job.config, job.config.reject, data.train.data
+    learner = config.learner_for(training)
     if settings.groups == "same":
         training = replace(training, groups=None)
     enough = _ERRORS_ENOUGH / settings.target_error
     predictor, validation = fitting.trained(job, data).validated(
-        config.learner_for(training), training, config.seed, enough, round(1 / settings.held_out)
+        learner, training, config.seed, enough, round(1 / settings.held_out)
     )
     if validation is None or predictor.calibration is None:
         raise InputError("No samples can be held out to set a threshold by. Add samples.")

@@ -72,10 +72,10 @@ def answers(summary: Summary) -> dict[str, str]:
         )
     if summary.get("notices"):  # its one notice is that the model could not be stored
         return {"model": f"{said}."}
-    return {
-        "model": f"{said}.",
-        "next": "`samplesift predict` applies train/model.npz to new samples.",
-    }
+    use = "`samplesift predict` applies train/model.npz to new samples."
+    if positive := summary.get("positive"):
+        use += f" Its `positive_probability` is that of class '{positive}'."
+    return {"model": f"{said}.", "next": use}
 
 
 def _recalls(summary: Summary) -> Table:
