@@ -13,7 +13,7 @@ AS_AVX2 := NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=+avx2,+fma,+bmi,+bmi2,+popc
 BENCH := OMP_NUM_THREADS=2 OPENBLAS_NUM_THREADS=2 $(BIN)/python -m
 HAS_AVX2 := $(shell grep -qs avx2 /proc/cpuinfo && echo yes)
 
-.PHONY: demo test lint reproduce paper-scale bench bench-data $(REPRODUCED)
+.PHONY: demo test lint reproduce paper-scale bench bench-data bench-network $(REPRODUCED)
 
 demo: $(VENV)/.installed
 	$(BIN)/samplesift demo
@@ -44,12 +44,18 @@ bench: $(VENV)/.installed-bench
 	$(if $(HAS_AVX2),$(AS_AVX2) FAISS_OPT_LEVEL=avx2 FAISS_SIMD_LEVEL=AVX2 $(BENCH) benchmarks.kernels)
 	$(BENCH) benchmarks.full_size
 	$(BENCH) benchmarks.commands
+	$(BENCH) benchmarks.selection_speed
 	@if test -d "$(DATA)/uci"; then $(MAKE) bench-data; \
 	else echo "Skipped the benchmarks on real data: set DATA to its folder."; fi
 
 bench-data: $(VENV)/.installed-bench
-	for name in boosting recognisers audit selection large_tables; do \
+	for name in boosting recognisers scans audit query blend large_tables; do \
 		$(BENCH) benchmarks.$$name "$(DATA)" || exit 1; done
+	mkdir -p runs
+	$(BENCH) benchmarks.selection "$(DATA)" runs/selection-scores.csv docs/selection.png
+
+bench-network: $(VENV)/.installed-bench $(VENV)/.installed-cnn
+	$(BENCH) benchmarks.network "$(DATA)"
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
