@@ -20,3 +20,12 @@ TABLE_KINDS = {
 
 TABLE_DEFAULT = "boosted-trees"
 """The kind that suits a table of which nothing else is known."""
+
+
+def check_committee(committee: int, parts: int) -> None:
+    """Refuse settings of SBAL that leave its committee nothing to judge."""
+    if committee >= parts:
+        raise ValueError(
+            f"a committee of {committee} leaves none of the {parts} parts to judge. "
+            "Lower `committee` or raise `parts`."
+        )

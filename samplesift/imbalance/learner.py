@@ -71,7 +71,7 @@ class TableLearner(Learner):
         fitted = self.fit_calibrated(training, np.random.default_rng(seed))
         return TableModel(
             np.ones(training.features.fine.shape[1], bool),
-            np.array(positive_class(training)),
+            np.array(training.positive_class),
             self._emphasis(training, fitted),
             fitted.pooling,
             Members(tuple(fitted.members)),
@@ -97,7 +97,7 @@ class TableLearner(Learner):
     ) -> Calibrated:
         """Pool the members by their scores of the `held` rows, if there are any."""
         if held is None:
-            offsets = _TIE * (np.arange(len(training.classes)) == positive_class(training))
+            offsets = _TIE * (np.arange(len(training.classes)) == training.positive_class)
             if self.evens_classes and self.splits_its_samples:
                 offsets -= _rarity(training)
             return Calibrated(members, Pooling.plain(len(members), offsets))
@@ -108,7 +108,7 @@ class TableLearner(Learner):
 
     def _emphasis(self, training: Dataset, fitted: Calibrated) -> np.ndarray:
         classes, weights = len(training.classes), weights_of(training)
-        is_positive = np.arange(classes) == positive_class(training)
+        is_positive = np.arange(classes) == training.positive_class
         rarity = _rarity(training)
         if self.costs:
             return is_positive * np.log(self.costs.missed / self.costs.false_alarm)
@@ -149,16 +149,9 @@ def one_against_rest(
     """Fit a two-class method to each class, or to the second of two."""
     x, classes = vectors_of(training), len(training.classes)
     weights = None if training.weights is None else weights_of(training)
-    codes = [positive_class(training)] if classes == 2 else range(classes)
+    codes = [training.positive_class] if classes == 2 else range(classes)
     models = (fit_two(TwoClasses(x, training.labels == code, weights), rng) for code in codes)
     return (FirstAgainstSecond if codes == [0] else OneAgainstRest)(tuple(models))
-
-
-def positive_class(training: Dataset) -> int:
-    """True, where the classes are False and True; else the rarest, and the last among equals."""
-    if training.classes.dtype == bool:
-        return 1
-    return len(training.classes) - 1 - int(training.class_sizes[::-1].argmin())
 
 
 def _rarity(training: Dataset) -> np.ndarray:

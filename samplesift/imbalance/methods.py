@@ -6,7 +6,7 @@ from numpy.random import Generator
 from pydantic import Field, model_validator
 
 from samplesift.data.dataset import Dataset
-from samplesift.imbalance import bagging, boosting, sbal
+from samplesift.imbalance import bagging, boosting, check_committee, sbal
 from samplesift.imbalance.boosting import Schedule
 from samplesift.imbalance.forest import Forest, SubsetForest
 from samplesift.imbalance.gradient_boosting import (
@@ -101,11 +101,7 @@ class SBALLearner(_AdaBoosted):
 
     @model_validator(mode="after")
     def _leave_a_part_to_judge(self) -> Self:
-        if self.committee >= self.parts:
-            raise ValueError(
-                f"a committee of {self.committee} leaves none of the {self.parts} parts to judge. "
-                "Lower `committee` or raise `parts`."
-            )
+        check_committee(self.committee, self.parts)
         return self
 
     def fit_two(self, data: TwoClasses, rng: Generator) -> SubsetForest:

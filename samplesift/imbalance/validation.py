@@ -45,6 +45,9 @@ def inner_parts(training: Dataset, rng: Generator) -> list[np.ndarray]:
         ample = max(training.class_sizes.min() * classes / ENOUGH_ROWS, len(training) / _AMPLE_ROWS)
         fold = training.folds(int(np.clip(ample, INNER_FOLDS, 10)), rng)
         parts = [fold == n for n in range(1 if ample >= INNER_FOLDS else INNER_FOLDS)]
+    if training.copies is not None:  # a record that fills the table would decide everything alone
+        is_usual = np.bincount(training.copies)[training.copies] <= max(20, len(training) / 50)
+        parts = [held & is_usual for held in parts]
     parts = [held & (np.bincount(labels[~held], minlength=classes) > 0)[labels] for held in parts]
     parts = [held for held in parts if held.any()]
     sizes = sum(np.bincount(labels[held], minlength=classes) for held in parts)

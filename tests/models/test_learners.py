@@ -95,6 +95,16 @@ def test_a_configs_params_get_their_types():
     }
 
 
+def test_an_often_repeated_row_does_not_upset_the_calibration(rng):
+    x, labels = blobs(classes=2, each=2000, features=4, noise=0.3)
+    cells = np.vstack([x + 5, np.zeros((1000, 4))])
+    labels = np.append(labels, rng.random(1000) < 0.3).astype(int)
+    copies = np.minimum(np.arange(5000), 4000)
+    data = Dataset.of(cells, labels, kind="table", column_kinds=("number",) * 4, copies=copies)
+    classifier = Classifier.fit(make_learner("boosted-trees"), data)
+    assert classifier.probabilities(data.take([4000]))[0, 1] < 0.5
+
+
 def test_class_weights_go_to_the_class_that_they_name():
     x, labels = blobs(classes=2, noise=9)
     data = Dataset.of(x, labels, np.array(["1", "2"]))

@@ -66,7 +66,7 @@ def extract(job: Job) -> Summary:
     data = Extraction.load(job.folder, summary)
     files = {file.name: file for each in found.values() for file in each.files}
     record_copies(job.folder, data, config.data, files, summary)
-    if inputs.kind == "table" and inputs.layout:
+    if inputs.kind == "table" and inputs.layout and len(data.classes) > 1:
         summary["notices"] += giveaways(
             Extraction.load(job.folder, summary).train.data, inputs.layout.names
         )

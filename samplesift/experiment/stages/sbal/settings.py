@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from samplesift.data.tables.options import TableOptions
 from samplesift.errors import suggest
-from samplesift.imbalance import TABLE_KINDS
+from samplesift.imbalance import TABLE_KINDS, check_committee
 from samplesift.imbalance.cuts import Costs
 from samplesift.recipes.kinds import make_learner
 from samplesift.settings import AnyCase, Fraction, OneOrMore, Section
@@ -105,11 +105,7 @@ class SBALSettings(Section):
 
     @model_validator(mode="after")
     def _leave_a_part_to_judge(self) -> Self:
-        if self.committee >= self.parts:
-            raise ValueError(
-                f"a committee of {self.committee} leaves none of the {self.parts} parts to judge. "
-                "Lower `committee` or raise `parts`."
-            )
+        check_committee(self.committee, self.parts)
         return self
 
 
