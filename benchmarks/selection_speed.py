@@ -29,10 +29,12 @@ def processor_time(work: Callable[..., Any], *args: Any) -> float:
     return time.process_time() - started
 
 
-def embeddings(samples: int, width: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
+def embeddings(
+    samples: int, width: int, classes: int, fall: float = 0.5
+) -> tuple[np.ndarray, np.ndarray]:
     """Synthetic vectors of length 1, in overlapping classes and with a falling spectrum."""
     rng, labels = np.random.default_rng(0), np.arange(samples) % classes
-    scales = np.arange(1, width + 1, dtype=np.float32) ** -0.5
+    scales = np.arange(1, width + 1, dtype=np.float32) ** -fall
     centres = rng.standard_normal((classes, width), np.float32) * 0.3
     vectors = rng.standard_normal((samples, width), np.float32)
     for start in range(0, samples, 10_000):
@@ -91,9 +93,9 @@ def _command_time(*args: object) -> tuple[float, float]:
 
 def by_width() -> None:
     rows = []
-    for width in (200, 768, 2048, 4096):  # the first run compiles the kernels
+    for width in (200, 768, 4096):  # the first run compiles the kernels
         with TemporaryDirectory() as folder:
-            x, y = embeddings(2000, width, 10)
+            x, y = embeddings(2000, width, 10, fall=0.25)
             np.savez(Path(folder, "embeddings.npz"), X=x, y=y)
             config = Path(folder, "embeddings.yaml")
             config.write_bytes((files("samplesift.cli") / "starters/embeddings.yaml").read_bytes())
