@@ -144,7 +144,7 @@ def _cells(
     if count <= size and (count == 1 or count * len(cell.chosen) <= 4 * size**2):
         return [cell]
     some, centre = _centred(vectors, _survey(rows[cell.positions], rng))
-    axis = rng.standard_normal(some.shape[1]).astype(np.float32)
+    axis = rng.standard_normal(size=(some.shape[1],)).astype(np.float32)
     for _ in range(8):  # the power method
         axis = some @ (axis / (np.abs(axis).max() or 1)) @ some
     axis /= np.abs(axis).max() or 1
