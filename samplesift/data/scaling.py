@@ -19,7 +19,10 @@ def in_different_units(vectors: np.ndarray) -> bool:
     if not len(deviations):
         return False
     least, quartile, median, most = np.quantile(deviations, [0, 0.25, 0.5, 1])
-    uneven = most > 20 * (least if vectors.shape[1] < _NARROW else min(median, 5 * quartile))
+    if vectors.shape[1] < _NARROW:
+        uneven = most > 20 * least
+    else:  # one column outweighs all the usual ones together, ten times over
+        uneven = most**2 > 10 * vectors.shape[1] * min(median, 5 * quartile) ** 2
     return bool(uneven or not 1e-6 < median < 1e9 or np.abs(some[0]).max() > 1e3 * most)
 
 

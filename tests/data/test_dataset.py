@@ -112,6 +112,10 @@ def test_repeated_records_are_copies_but_chance_repeats_are_not(rng):
     assert find_copies(labelled_thrice, labels)[0] is not None
 
 
+def test_embeddings_with_a_falling_spectrum_are_no_table(rng):
+    assert not in_different_units(rng.normal(size=(200, 4096)) / np.sqrt(np.arange(1, 4097)))
+
+
 @pytest.mark.parametrize("width", [12, 200])
 def test_columns_in_different_units_are_told_from_embeddings(width):
     vectors = blobs(features=width)[0]
