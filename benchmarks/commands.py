@@ -75,10 +75,9 @@ def time_classes(images: list[np.ndarray], labels: np.ndarray) -> dict[str, Cost
         for kind in (samplesift.DirectionalFeatures, samplesift.GradientFeatures)
     )
     counts, gradients = directional(images), gradient(images)
-    templates, mqdf, selector = (
-        getattr(samplesift, name)(n_jobs=THREADS)
-        for name in ("TemplateClassifier", "MQDFClassifier", "ConfidenceSelector")
-    )
+    templates = samplesift.TemplateClassifier(n_jobs=THREADS)
+    mqdf = samplesift.MQDFClassifier(n_jobs=THREADS)
+    selector = samplesift.ConfidenceSelector(method="b", n_jobs=THREADS)
     work = {
         "`DirectionalFeatures`": lambda: directional(images),
         "`GradientFeatures`": lambda: gradient(images),
@@ -86,7 +85,7 @@ def time_classes(images: list[np.ndarray], labels: np.ndarray) -> dict[str, Cost
             counts
         ),
         "`MQDFClassifier`, fit and predict": lambda: mqdf.fit(gradients, labels).predict(gradients),
-        "`ConfidenceSelector`": lambda: selector.fit_resample(counts, labels),
+        "`ConfidenceSelector`, method b": lambda: selector.fit_resample(counts, labels),
     }
     peaks = {name: traced(job) for name, job in work.items()}
     return {name: Cost(timed(job)[0], peaks[name]) for name, job in work.items()}

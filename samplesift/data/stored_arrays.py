@@ -13,6 +13,11 @@ def array(dtypes: str, *axes: str) -> Any:
     return field(metadata={"dtypes": dtypes.split(), "axes": axes})
 
 
+def record() -> Any:
+    """Declare a field that is itself a record, where it has to follow the arrays that size it."""
+    return field()
+
+
 @dataclass(frozen=True)
 class Arrays:
     """Every field is an `array` or another such record."""

@@ -1,5 +1,6 @@
 """`blend`, our own method: unlike models, calibrated and weighed on held-out scores."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -43,7 +44,7 @@ class BlendLearner(TableLearner):
             grow = partial(extra_trees, min_split=3, ratio=4, trees=50 if is_final else 16)
             return one_against_rest(lambda data, rng: grow(data.resampled(rng), rng), rows, rng)
 
-        helpers = [
+        helpers: list[Callable[[Dataset, Generator], Scorer]] = [
             deep_trees,
             _linear,
             partial(one_against_rest, _local_kernel),

@@ -50,7 +50,7 @@ class TableLearner(Learner):
     """Fit on all rows after validating. Otherwise, where one held-out part of a large table was
     enough, the model of the other rows stands, which halves the time."""
 
-    stored_as: ClassVar = TableModel
+    stored_as: ClassVar[type[TableModel] | None] = TableModel
     needs_one_scale: ClassVar = False
     takes_weights: ClassVar = True
     evens_classes: ClassVar[bool] = False

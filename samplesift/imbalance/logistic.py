@@ -57,7 +57,7 @@ def logistic(
     vectors, rows, classes = training.features.fine, training.rows, len(training.classes)
     weights, features = weights_of(training).astype(np.float32), vectors.shape[1]
     some = vectors[np.sort(at_most(_SAMPLED_ROWS, rows, rng))].astype(float)
-    centre, scale = some.mean(axis=0), np.sqrt(some.var(axis=0).mean()) or 1.0
+    centre, scale = some.mean(axis=0), np.full(features, some.var(axis=0).mean() ** 0.5 or 1.0)
     if standardise:
         scale = fit_scaler(some).deviation
     strength = (max(1, features / 20) if penalty is None else penalty) / len(rows)

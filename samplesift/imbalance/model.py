@@ -8,7 +8,7 @@ import numpy as np
 
 from samplesift.data.dataset import as_doubles
 from samplesift.data.samples import Features
-from samplesift.data.stored_arrays import Arrays, array
+from samplesift.data.stored_arrays import Arrays, array, record
 from samplesift.imbalance.calibration import Pooling
 from samplesift.imbalance.forest import Forest, SubsetForest
 from samplesift.imbalance.gradient_boosting import BoostedTrees
@@ -93,8 +93,8 @@ class TableModel(Arrays):
     """The class that the cut was set to detect."""
     emphasis: np.ndarray = array("f8", "classes")
     """Added to the classes' log-odds when they are ranked: the cut."""
-    pooling: Pooling
-    members: Members
+    pooling: Pooling = record()
+    members: Members = record()
 
     def log_odds(self, features: Features) -> np.ndarray:
         """(samples, classes), calibrated and without the emphasis."""

@@ -70,11 +70,11 @@ def choose_threshold(
     def accepting(step: int) -> tuple[float, int, float, float]:
         """The level, how many samples reach it, their error, and what they are worth."""
         level = max(float(confidence[step * len(wrong) // _STEPS]), 0.0) if step < _STEPS else 0.0
-        if not (count := np.count_nonzero(confidence >= level)):
+        if not (count := int(np.count_nonzero(confidence >= level))):
             return level, 0, 1.0, 0.0
         seen = design_effect(wrong[:count], None if groups is None else groups[:count])
         effect = max(seen, least_effect + copy_effects[count - 1] - 1)
-        return level, count, float(wrong[:count].mean()), count / effect
+        return level, count, float(wrong[:count].mean()), float(count / effect)
 
     main_start = float(np.clip(10 * least_effect / (target * len(wrong)), 0.25, 0.7))
     starts = [(start, _SHARE_OF_RISK) for start in _OTHER_STARTS]

@@ -80,7 +80,7 @@ def _paper_region(sheet: np.ndarray) -> np.ndarray | None:
     turned = np.count_nonzero(inside > inside[::-1, ::-1]) < 0.25 * (sheet.size - area)
     on_border = core.copy()
     on_border[2:-2, 2:-2] = 0
-    inked = np.count_nonzero(on_border > light) / max(np.count_nonzero(on_border), 1)
+    inked = np.count_nonzero(on_border > light) / (np.count_nonzero(on_border) or 1)
     return inside if inked < (0.15 if turned else 0.003) else None
 
 

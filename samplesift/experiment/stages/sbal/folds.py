@@ -1,7 +1,7 @@
 """The splits on which every method is tested: random folds, or periods one after another."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,7 +19,8 @@ Split = tuple[np.ndarray, np.ndarray]
 """Masks of the training rows and of the test rows."""
 
 
-class Folds(NamedTuple):
+@dataclass(frozen=True)
+class Folds:
     """Where each row is tested."""
 
     numbers: np.ndarray
@@ -92,7 +93,7 @@ def _periods(data: Dataset, config: Config, path: str) -> Folds:
 
 def _can_be_measured(folds: Folds, data: Dataset) -> bool:
     def has_two_classes(rows: np.ndarray) -> bool:
-        return np.count_nonzero(np.bincount(data.labels[rows])) > 1
+        return len(np.unique(data.labels[rows])) > 1
 
     return all(
         has_two_classes(numbers == fold) and has_two_classes(folds.split(repeat, fold)[0])
