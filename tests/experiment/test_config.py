@@ -78,7 +78,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(
         ("data:\n\ttrain: x", None, "line 2: not valid YAML"),
         ("data:\n  train:\n    pattern: {label}.png", None, "single quotes"),
         ("data: {train: {path: x, samples: 9-1}}", None, "is no range"),
-        ("data: {train: {path: x, pattern: a.png}}", None, "one {label}"),
+        ("data: {train: {path: x, pattern: a.png}}", None, "a pattern has {label}"),
         ("data: {test: x}", None, "data.train: this key is required"),
         ("features: {grid: 6}", None, "need `kind: gradient`"),
         ("sweep: {model.knd: [mqdf]}", None, "line 1: model: unknown key 'knd'"),

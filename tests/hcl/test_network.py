@@ -169,5 +169,5 @@ def test_every_stage_takes_it_with_no_features_key(project):
 def test_without_pytorch_the_message_names_the_extra(project, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     project.use_scans(model="cnn")
-    assert "samplesift[cnn]" in project.refusal("train")
+    assert ".[cnn]" in project.refusal("train")
     project.run("train", "--set", "model=mqdf")

@@ -32,7 +32,7 @@ def require_torch() -> None:
     except ImportError:
         raise InputError(
             "The model `cnn` needs PyTorch. Install samplesift with its `cnn` extra, as in "
-            "`pip install 'samplesift[cnn]'`, or use `mqdf`, which needs no extra."
+            "`pip install '.[cnn]'` in samplesift's folder, or use `mqdf`, which needs no extra."
         ) from None
 
 

@@ -76,7 +76,7 @@ def _slope_and_fan(ink: np.ndarray) -> tuple[float, float]:
     if points is None:
         return 0, 0
     chosen = np.random.default_rng(0).integers(len(points), size=12_000)
-    x, y = (points[chosen, 0] - [width / 2, height / 2]).T.astype(np.float32)
+    x, y = (points.reshape(-1, 2)[chosen] - [width / 2, height / 2]).T.astype(np.float32)
     side = max(height, width)
 
     def sharpness(slope: float, fan: float, step: float, count: int) -> float:
