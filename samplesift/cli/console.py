@@ -18,7 +18,7 @@ jobs_option = click.option(
     "-j",
     type=click.IntRange(1, 1024),
     metavar="N",
-    help="Threads to use; all cores by default. Results do not depend on it.",
+    help="Threads to use; all cores by default. Only a network's training depends on it.",
 )
 quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progress on stderr.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")

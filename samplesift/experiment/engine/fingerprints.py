@@ -18,7 +18,7 @@ Input = Path | tuple[tuple[str, str], ...]
 
 _LIBRARIES = (
     *("matplotlib", "numba", "numpy", "opencv-python-headless", "openpyxl", "pandas"),
-    *("pillow", "pyarrow", "scikit-learn", "scipy"),
+    *("pillow", "pyarrow", "scikit-learn", "scipy", "torch"),
 )
 _CHUNK = 1 << 18
 
@@ -101,5 +101,5 @@ def estimator_version(name: str) -> str:
 def _installed(library: str) -> str:
     try:
         return version(library)
-    except PackageNotFoundError:  # as where another build of OpenCV stands in
+    except PackageNotFoundError:  # an extra, or OpenCV where another build stands in
         return "absent"

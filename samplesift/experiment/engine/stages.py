@@ -21,7 +21,7 @@ NEEDS: dict[str, tuple[str, ...]] = {
 """Each stage's prerequisites, all in running order."""
 
 _READING = ("openpyxl", "pandas", "pyarrow")
-_LEARNING = ("scikit-learn", "scipy")
+_LEARNING = ("scikit-learn", "scipy", "torch")
 _LIBRARIES = {
     "extract": (*_READING, "opencv-python-headless", "pillow"),
     "sbal": (*_READING, *_LEARNING),

@@ -59,7 +59,8 @@ def _run_remotely(task: Callable[[], R], expected: dict[str, str]) -> R:
     from joblib import parallel_config
     from threadpoolctl import threadpool_limits
 
-    if differing := [name for name, found in versions().items() if found != expected[name]]:
+    used = {name: found for name, found in versions().items() if name != "torch"}
+    if differing := [name for name, found in used.items() if found != expected[name]]:
         raise InputError(
             f"A Dask worker has another version of: {', '.join(differing)}. "
             "Install the same versions on every worker, and restart them."
