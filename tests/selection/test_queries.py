@@ -15,7 +15,7 @@ from samplesift.recipes.kinds import make_learner
 from samplesift.selection.confidence import confidence
 from samplesift.selection.queries.doubt import doubt, squares_to_nearest
 from samplesift.selection.queries.measures import Measure
-from samplesift.selection.queries.outlook import outlook, pool_shares
+from samplesift.selection.queries.outlook import Outlook, outlook, pool_shares
 from samplesift.selection.queries.replay import LearningCurve, replay
 from samplesift.selection.queries.rounds import METHODS, Round
 from tests.made import blobs
@@ -143,6 +143,11 @@ def test_the_outlook_says_whether_labels_still_help(labels, trend):
     vectors, truth = blobs(classes=10, each=300)
     test = Dataset.of(*blobs(classes=10, each=200, seed=1))
     assert outlook(round_of(vectors, truth, np.arange(labels)), test).trend == trend
+
+
+def test_a_large_fall_of_the_score_does_not_say_that_labels_help_little():
+    curve = LearningCurve(np.array([25, 50, 100]), np.array([0.52, 0.53, 0.44]))
+    assert Outlook(None, curve, gain_error=0.06).trend == "unclear"
 
 
 def test_a_replay_shows_sift_ahead_of_random_labels():

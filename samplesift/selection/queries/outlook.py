@@ -44,10 +44,10 @@ class Outlook(NamedTuple):
 
     @property
     def trend(self) -> Literal["rising", "level", "unclear"]:
-        """Whether doubling the labels was worth a point of the score."""
+        """Whether doubling the labels was worth a point of the score. A large fall is noise."""
         if self.gain > max(_WORTHWHILE, self.gain_error):
             return "rising"
-        return "level" if self.gain + self.gain_error < 2 * _WORTHWHILE else "unclear"
+        return "level" if abs(self.gain) + self.gain_error < 2 * _WORTHWHILE else "unclear"
 
 
 class _Judged(NamedTuple):
