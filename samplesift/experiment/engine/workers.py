@@ -59,6 +59,7 @@ def _run_remotely(task: Callable[[], R], expected: dict[str, str]) -> R:
     from joblib import parallel_config
     from threadpoolctl import threadpool_limits
 
+    # PyTorch is an extra, so a worker may well lack it.
     used = {name: found for name, found in versions().items() if name != "torch"}
     if differing := [name for name, found in used.items() if found != expected[name]]:
         raise InputError(
